@@ -1,0 +1,1 @@
+"""The typed schema and its composition by Hydra."""

@@ -1,0 +1,1 @@
+"""Readers, built-in data, tasks, preprocessing and checks."""

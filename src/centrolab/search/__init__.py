@@ -1,0 +1,1 @@
+"""Optuna spaces, samplers and studies, and the executors that run their trials."""

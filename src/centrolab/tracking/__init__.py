@@ -1,0 +1,1 @@
+"""The MLflow store: runs, packaged models and the registry."""

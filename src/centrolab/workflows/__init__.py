@@ -1,0 +1,1 @@
+"""Train, tune, compare, cluster and deploy."""
