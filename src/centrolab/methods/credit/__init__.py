@@ -1,0 +1,1 @@
+"""Credit risk: a calibrated forest, and decisions by cost."""
