@@ -1,0 +1,209 @@
+"""CSV and its relatives. Arrow splits regular blocks of lines; the csv module takes the others."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from centrolab.data.readers import limits
+from centrolab.data.readers.layout import SAMPLE_ROWS, find_layout, is_blank, without_empty_rows
+from centrolab.data.readers.names import excerpt
+from centrolab.data.readers.source import Request, Source, batches_of
+from centrolab.data.readers.textfile import TextFile, lines_of
+from centrolab.errors import UserError
+
+BLOCK_LENGTH = 2**24
+_SEPARATORS = ",;\t|"
+_DIALECT_SAMPLE_LENGTH = 2**15
+_LAYOUT_SAMPLE_CELLS = 200_000
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'
+    escape: str | None = None
+
+    def records(self, lines: Iterable[str], before: int) -> Iterator[tuple[int, list[str]]]:
+        """Each record with the number of its last line, when `before` lines came earlier."""
+        line = ""
+
+        def remembered() -> Iterator[str]:
+            nonlocal line
+            for line in lines:
+                yield line.strip() + "\n" if self.separator == " " else line
+
+        reader = self._reader(remembered(), strict=True)
+        while True:
+            first_line = reader.line_num + 1
+            try:
+                row = next(reader)
+            except StopIteration:
+                return
+            except csv.Error:
+                # Text after a closing quote is harmless, unless the quote has swallowed lines.
+                if reader.line_num > first_line or line.count(self.quote) < 2:
+                    raise UserError(
+                        f"Line {before + first_line:,} opens a quote ({self.quote}) that is not "
+                        "closed at the end of a cell. Close it, or remove it."
+                    ) from None
+                row = next(self._reader([line], strict=False))
+            yield before + reader.line_num, row
+
+    def _reader(self, lines: Iterable[str], strict: bool) -> "csv.Reader":
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+
+def open_delimited(file: TextFile, request: Request) -> Source:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_LENGTH))
+    suffixes = {suffix.lower() for suffix in file.path.suffixes}
+    dialect = _find_dialect(file, spaces_may_separate=not suffixes & {".csv", ".tsv"})
+    line_ends, grid, cells = [0], [], 0
+    with file.open() as stream:
+        for line, row in dialect.records(lines_of(stream), 0):
+            line_ends.append(line)
+            grid.append(row)
+            cells += len(row)
+            if (line > SAMPLE_ROWS and any(row)) or (cells > _LAYOUT_SAMPLE_CELLS and len(grid) > 5):
+                break
+    layout = find_layout(grid, request, header_is_usual=".data" not in suffixes)
+    # A trailing separator may be on the data rows only, or on the header only.
+    length = max(len(grid[-1]), layout.columns.stop)
+    body = _Body(file, dialect, line_ends[layout.first_data_row], layout.columns, length)
+    notes = file.notes + layout.notes
+    return Source(
+        layout.names, lambda: without_empty_rows(body.batches(), notes), notes, dialect.separator
+    )
+
+
+def _find_dialect(file: TextFile, spaces_may_separate: bool) -> Dialect:
+    lines, length = [], 0
+    with file.open() as stream:
+        for line in islice(filter(str.strip, lines_of(stream)), SAMPLE_ROWS // 2):
+            lines.append(line)
+            length += len(line)
+            if length > _DIALECT_SAMPLE_LENGTH and len(lines) > 2:
+                break
+    sample = "".join(lines)
+    separators = [each for each in _SEPARATORS if each in sample]
+    if not separators:
+        return Dialect(" " if spaces_may_separate and " " in sample else ",")
+    if len(separators) == 1 and separators[0] in lines[0] and not re.search(r"'|\\\"", sample):
+        return Dialect(separators[0])  # nothing to choose, so spare the import
+
+    import clevercsv
+
+    found = clevercsv.Detector().detect(sample, delimiters=separators)
+    if found is None or not found.delimiter:
+        return Dialect(next((each for each in separators if each in lines[0]), ","))
+    quote = "'" if found.quotechar == "'" and '"' not in sample else '"'
+    escapes_quotes = found.escapechar == "\\" and f"\\{quote}" in sample
+    return Dialect(found.delimiter, quote, "\\" if escapes_quotes else None)
+
+
+@dataclass(frozen=True)
+class _Body:
+    """The lines below the header."""
+
+    file: TextFile
+    dialect: Dialect
+    lines_above: int
+    columns: range
+    row_length: int
+
+    def batches(self) -> Iterator[pa.Table]:
+        with self.file.open() as stream:
+            lines = lines_of(stream)
+            done = sum(1 for _ in islice(lines, self.lines_above))
+            while block := stream.read(BLOCK_LENGTH):
+                block = block.replace("\0", "") + self._rest_of_record(block, lines)
+                last = done + block.count("\n") + (not block.endswith("\n"))
+                if (table := self._split_regular(block)) is not None:
+                    yield table
+                    done = last
+                    continue
+                rows = []
+                for line, row in self.dialect.records(chain(io.StringIO(block), lines), done):
+                    if len(row) > 1 or "".join(row).strip():
+                        rows.append(self._fitted(row, line))
+                    if line >= last:
+                        break
+                yield from batches_of(rows)
+                done = line
+
+    def _rest_of_record(self, block: str, lines: Iterator[str]) -> str:
+        quote = self.dialect.quote
+        rest, quotes = [], block.count(quote) if quote in block else 0
+        for line in islice(lines, 1000):
+            rest.append(line)
+            quotes += line.count(quote)
+            if quotes % 2 == 0:
+                break
+        return "".join(rest)
+
+    def _split_regular(self, block: str) -> pa.Table | None:
+        """Split a block whose rows are equally long and plainly quoted; otherwise return None."""
+        separator, quote = self.dialect.separator, self.dialect.quote
+        if separator == " " or self.dialect.escape:
+            return None
+        data, has_quotes = block.encode(), quote in block
+        if has_quotes:
+            # Arrow would let a stray quote swallow the rows after it without a word.
+            ends = f"{separator}\n"
+            cell = f"(?:(?:{quote}[^{quote}]*{quote})+| *(?:[^ {quote}{ends}][^{ends}]*)?)"
+            regular = pc.match_substring_regex(pa.scalar(data), f"^{cell}(?:[{ends}]{cell})*$")
+            if not regular.as_py():
+                return None
+        names = [str(at) for at in range(self.row_length)]
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=len(data) // 2 + 2**16),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator, quote_char=quote, newlines_in_values=has_quotes
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                    check_utf8=False,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        margins = (at for at in range(self.row_length) if at not in self.columns)
+        if any(not pc.all(is_blank(table[at]), min_count=0).as_py() for at in margins):
+            return None
+        return table.select(self.columns).rename_columns(names[: len(self.columns)])
+
+    def _fitted(self, row: list[str], line: int) -> list[str]:
+        start, stop = self.columns.start, self.columns.stop
+        if len(row) == stop and not start:
+            return row
+        if not "".join(row).strip():
+            return [""] * len(self.columns)
+        if len(row) >= stop and not "".join(row[:start] + row[stop:]).strip():
+            return row[start:stop]
+        shown = excerpt(self.dialect.separator.join(row))
+        fix = (
+            "Complete the line or remove it."
+            if len(row) < stop
+            else f"Name every column, and quote cells that hold {self.dialect.separator!r}."
+        )
+        raise UserError(
+            f"Line {line:,} has {len(row)} cell(s) where the table has {len(self.columns)} "
+            f"column(s): {shown}. {fix}"
+        )
