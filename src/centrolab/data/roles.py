@@ -1,0 +1,111 @@
+"""Decide, without looking at the target, what each column of a table is good for."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from centrolab.data.readers import find_column
+from centrolab.data.schema import Column, as_text, distinct_texts
+from centrolab.errors import UserError
+
+_IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id|uuid|guid)$|[a-z](Id|ID)$|^Unnamed: \d+$")
+# Fewer distinct values than this are never taken for identifiers or free text.
+_FEW = 20
+
+
+def categorise(
+    cells: pd.Series, name: str, fold_case: bool, notes: list[str]
+) -> tuple[np.ndarray, list[str]]:
+    """Each cell's category code (-1 for a gap), and the categories in their natural order."""
+    positions, texts = distinct_texts(cells)
+    fold = str.casefold if fold_case else str
+    spellings: dict[str, Counter[str]] = {}
+    for text, count in zip(texts, np.bincount(positions[positions >= 0]), strict=True):
+        if text:
+            spellings.setdefault(fold(text), Counter())[text] += count
+    if merged := [list(each) for each in spellings.values() if len(each) > 1]:
+        notes.append(
+            f"In {name!r}, spellings such as {', '.join(map(repr, merged[0]))} count as one "
+            "category; data.fold_case=false keeps them apart."
+        )
+    categories = sorted(each.most_common(1)[0][0] for each in spellings.values())
+    values = pd.to_numeric(pd.Series(categories, dtype=object), errors="coerce")
+    if values.notna().all():
+        categories = [categories[at] for at in np.argsort(values.to_numpy(), kind="stable")]
+    code_of = {fold(category): code for code, category in enumerate(categories)}
+    return np.array([*(code_of.get(fold(text), -1) for text in texts), -1])[positions], categories
+
+
+def feature_columns(
+    cells: pd.Series, name: str, forced: str | None, fold_case: bool, notes: list[str]
+) -> list[Column]:
+    """The features that one column gives: usually one, three for a date, none if it is useless."""
+    is_number = pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells)
+    if reason := _why_useless(cells, name, is_number, forced is not None):
+        notes.append(f"{name!r} is left out: {reason}.")
+        return []
+    if forced == "number" or (is_number and forced is None):
+        if is_number and (infinite := np.isinf(cells.to_numpy(float, na_value=np.nan)).sum()):
+            notes.append(f"{name!r} has {infinite} infinite values, which count as missing.")
+        return [Column(name, name, "number")]
+    if pd.api.types.is_datetime64_any_dtype(cells) and forced is None:
+        notes.append(f"{name!r} is a date: its day, month and weekday are the features.")
+        return [
+            Column(name, name, "day"),
+            Column(f"{name} (month)", name, "month"),
+            Column(f"{name} (weekday)", name, "weekday"),
+        ]
+    return [Column(name, name, "category", categorise(cells, name, fold_case, notes)[1])]
+
+
+def _why_useless(cells: pd.Series, name: str, is_number: bool, wanted: bool) -> str | None:
+    filled = cells.dropna()
+    if filled.empty:
+        return "it is empty"
+    if len(filled) == len(cells) and (filled == filled.iloc[0]).all():
+        return "it is constant"
+    if wanted or pd.api.types.is_datetime64_any_dtype(cells):
+        return None
+    keep = f"--{'numeric' if is_number else 'categorical'} keeps it"
+    if _IDENTIFIER_NAME.search(name):
+        distinct = filled.nunique()
+        if distinct == len(cells):
+            return f"it is an identifier ({keep})"
+        if distinct > max(_FEW, len(cells) / 20):
+            return f"it is an identifier with repeats (--group splits by it, {keep})"
+    if is_number:
+        dense = len(cells) > _FEW and len(cells) - 1 <= filled.max() - filled.min() < 1.2 * len(
+            cells
+        )
+        if dense and (filled % 1 == 0).all() and filled.nunique() == len(cells):
+            return f"it numbers the rows ({keep})"
+    elif filled.nunique() > max(_FEW, len(filled) / 2):
+        words = filled.head(200).astype(str).str.split().str.len().mean()
+        return f"it is {'free text' if words > 3 else 'an identifier'} ({keep})"
+    return None
+
+
+def derived_column(
+    frame: pd.DataFrame, name: str, rule: dict[str, Any], fold_case: bool, notes: list[str]
+) -> Column:
+    """A feature declared under `data.derive`."""
+    if set(rule) not in ({"column", "pattern"}, {"column", "lookup"}):
+        raise UserError(f"data.derive.{name} needs 'column' and either 'pattern' or 'lookup'.")
+    column = Column(
+        name, find_column(rule["column"], frame.columns), "number", [], rule.get("pattern")
+    )
+    if "lookup" in rule:
+        column.lookup = {as_text(key): value for key, value in rule["lookup"].items()}
+    try:
+        cells = column.cells(frame)
+    except re.error as error:
+        raise UserError(f"data.derive.{name}.pattern is no regular expression: {error}.") from error
+    if cells.isna().all():
+        raise UserError(f"data.derive.{name} matches no value of {column.source!r}.")
+    if pd.to_numeric(cells.dropna(), errors="coerce").isna().any():
+        column.kind = "category"
+        column.categories = categorise(cells, name, fold_case, notes)[1]
+    return column
