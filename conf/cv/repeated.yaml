@@ -1,0 +1,2 @@
+scheme: folds
+repeats: 3

@@ -1,0 +1,1 @@
+builtin: shuttle_full

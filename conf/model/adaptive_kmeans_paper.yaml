@@ -1,0 +1,12 @@
+_target_: centrolab.AdaptiveKMeansClassifier
+alpha: 0.1
+theta_multiplier: 1.5
+adjust_every: 10
+clusters_per_class: 1
+weighting: local
+refine: false
+preprocess: standard
+search_space:
+  alpha: tag(log, interval(0.01, 1))
+  theta_multiplier: interval(1, 4)
+  adjust_every: range(1, 20)

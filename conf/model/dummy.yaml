@@ -1,0 +1,3 @@
+_target_: sklearn.dummy.DummyClassifier
+strategy: prior
+preprocess: raw

@@ -1,0 +1,9 @@
+_target_: centrolab.AdaptiveKMeansClassifier
+alpha: 1.0
+clusters_per_class: 1
+weighting: point
+init: k-means++
+refine: false
+preprocess: standard
+search_space:
+  clusters_per_class: tag(log, range(1, 12))

@@ -1,0 +1,4 @@
+defaults:
+  - knn
+  - _self_
+weights: distance

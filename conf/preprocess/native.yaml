@@ -1,0 +1,2 @@
+# A DataFrame of floats and `category` columns, for estimators that treat the two apart.
+native: true

@@ -1,0 +1,2 @@
+# Gaps filled and categories one-hot encoded; numbers keep their units.
+scaler: null

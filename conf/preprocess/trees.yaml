@@ -1,0 +1,2 @@
+# For trees that place missing values themselves.
+impute: false

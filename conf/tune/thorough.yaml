@@ -1,0 +1,2 @@
+trials: 100
+prune: true
