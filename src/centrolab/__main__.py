@@ -1,0 +1,3 @@
+from centrolab.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Exhibits that only one paper has; its experiment file names them under `paper.exhibits`."""
