@@ -17,12 +17,11 @@ from centrolab.data.readers.numbers import (
     to_numbers,
     without_gaps,
 )
-from centrolab.data.readers.source import Cells
-from centrolab.data.readers.text import any_true, first_where, to_text
+from centrolab.data.readers.text import Spelling, first_where, to_text
 from centrolab.errors import UserError
 
 _EXACT_BELOW = 2**53
-_MAYBE_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+_MAYBE_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WITH_UNIT = re.compile(r"-?\d[\d.,]*\s+([^\d\s]{1,8})")
 
 
@@ -40,12 +39,13 @@ class Column:
     _whole: bool = True
     _has_numbers: bool = False
     _is_empty: bool = True
+    _needs_tidying: bool = False
     _doubtful_date: str | None = None
     _rows_seen: int = 0
 
-    def see(self, cells: Cells) -> dict[str, Cells]:
+    def see(self, cells: pa.Array) -> dict[str, pa.Array]:
         """Take the next cells into account, and return their numbers for each mark that fits."""
-        numbers: dict[str, Cells] = {}
+        numbers: dict[str, pa.Array] = {}
         if pa.types.is_timestamp(cells.type) and not self.forced:
             self.marks, self.date_formats = [], ["stored"]
         elif self.marks or (self.date_formats and not self.forced):
@@ -70,53 +70,60 @@ class Column:
                 "write them as 2024-01-31"
             )
 
-    def convert(self, cells: Cells, numbers: dict[str, Cells]) -> np.ndarray | pd.Series:
-        """Convert cells that were seen; `numbers` may hold what `see` returned for them."""
+    def convert(self, cells: pa.Array) -> pa.Array:
         if self.marks:
-            mark = self.marks[0]
-            values = numbers[mark] if mark in numbers else _numbers(cells, mark)
-            array = np.asarray(values)
-            return array.astype(np.int64) if self._whole else array
+            return _numbers(cells, self.marks[0])
         if self.date_formats:
             cells = without_gaps(cells) if pa.types.is_string(cells.type) else cells
-            return np.asarray(to_dates(cells, self.date_formats[0]))
-        return pd.Series(to_text(cells), dtype="str")
+            return to_dates(cells, self.date_formats[0])
+        return to_text(cells)
 
-    def _see_values(self, cells: Cells) -> dict[str, Cells]:
+    def join(self, parts: list[pa.Array]) -> np.ndarray | pd.Series:
+        """Make one pandas column of converted parts."""
+        if not self.marks and not self.date_formats:
+            return pd.Series(pa.chunked_array(parts, pa.string()), dtype="str")
+        kind = "datetime64[us]" if not self.marks else "int64" if self._whole else "float64"
+        # Arrow's pool hands out the memory of the parts that the previous column let go.
+        joined = np.frombuffer(pa.allocate_buffer(8 * sum(map(len, parts))), kind)
+        return np.concatenate([np.asarray(part) for part in parts], out=joined, casting="unsafe")
+
+    def _see_values(self, cells: pa.Array) -> dict[str, pa.Array]:
         if pa.types.is_timestamp(cells.type):
             cells = to_text(cells)
         if not pa.types.is_string(cells.type):
             return self._accept(cells, dict.fromkeys(self.marks, _numbers(cells, ".")))
-        if self.marks and not self._has_numbers and self._is_empty:
-            self._is_empty = all(
-                to_text(part).null_count == len(part) for part in (cells[:PROBE_ROWS], cells)
-            )
-        plain = plain_numbers(cells) if self.marks else None
-        if plain is None:
+        if self._is_empty:
+            self._is_empty = to_text(cells).null_count == len(cells)
+        numbers = {} if self._needs_tidying else self._plain_readings(cells)
+        if not numbers:
+            self._needs_tidying = True
             cells = without_gaps(cells)
-            plain = plain_numbers(cells) if self.marks else None
-        if plain is not None and (numbers := self._plain_readings(cells, plain)):
-            self.symbols |= {""} if plain.null_count < len(plain) else set()
-            return self._accept(cells, numbers)
-        cells = cells if plain is None else without_gaps(cells)
-        if self.marks and (numbers := self._see_written_numbers(cells)):
+            numbers = self._plain_readings(cells) or self._written_readings(cells)
+        if numbers:
             return self._accept(cells, numbers)
         if not self._has_numbers:
             self._see_dates(cells)
         return {}
 
-    def _plain_readings(self, cells: Cells, plain: Cells) -> dict[str, Cells]:
-        """The quick case: nothing but a point could be read in another way."""
-        if self.marks == ["."]:
-            return {".": plain}
-        for part in (cells[:PROBE_ROWS], cells):
-            if dotted := first_where(part, pc.match_substring(part, ".")):
-                if "." not in self.marks or _MAYBE_GROUPED.fullmatch(dotted[1]):
+    def _plain_readings(self, cells: pa.Array) -> dict[str, pa.Array]:
+        """The quick case: bare numbers, in which at most one mark makes sense."""
+        for mark in self.marks:
+            if (plain := plain_numbers(cells, mark)) is None:
+                continue
+            fitting = self.marks
+            if len(fitting) > 1 and Spelling(cells).has(mark):
+                marked = first_where(cells, pc.match_substring(cells, mark))
+                if marked is None or _MAYBE_GROUPED.fullmatch(marked[1]):
                     return {}
-                return {".": plain}
-        return dict.fromkeys(self.marks, plain)
+                fitting = [mark]
+            if plain.null_count < len(plain):
+                self.symbols.add("")
+            return dict.fromkeys(fitting, plain)
+        return {}
 
-    def _see_written_numbers(self, cells: Cells) -> dict[str, Cells]:
+    def _written_readings(self, cells: pa.Array) -> dict[str, pa.Array]:
+        if not self.marks:
+            return {}
         numbers, misfits = {}, []
         for mark in self.marks:
             for part in [cells[:PROBE_ROWS], cells][len(cells) <= PROBE_ROWS :]:
@@ -146,7 +153,7 @@ class Column:
         self.marks = []
         return {}
 
-    def _accept(self, cells: Cells, numbers: dict[str, Cells]) -> dict[str, Cells]:
+    def _accept(self, cells: pa.Array, numbers: dict[str, pa.Array]) -> dict[str, pa.Array]:
         self.marks = list(numbers)
         values = np.asarray(numbers[self.marks[0]])
         sizes = np.abs(values)
@@ -159,7 +166,7 @@ class Column:
         self._whole = self._whole and largest < _EXACT_BELOW and (values == values.round()).all()
         return numbers
 
-    def _see_dates(self, cells: Cells) -> None:
+    def _see_dates(self, cells: pa.Array) -> None:
         first = first_where(cells, cells.is_valid())
         if first is None:
             return
@@ -180,20 +187,19 @@ class Column:
             self._doubtful_date = self._doubtful_date or (differing and differing[1]) or None
 
 
-def _numbers(cells: Cells, mark: str) -> Cells:
+def _numbers(cells: pa.Array, mark: str) -> pa.Array:
     if not pa.types.is_string(cells.type):
         return cells.cast(pa.float64(), safe=False)
-    plain = plain_numbers(cells) if mark == "." else None
-    return to_numbers(without_gaps(cells), mark) if plain is None else plain
+    return to_numbers(without_gaps(cells), mark)
 
 
-def _first_code(cells: Cells, sizes: np.ndarray, largest: float) -> tuple[int, str] | None:
+def _first_code(cells: pa.Array, sizes: np.ndarray, largest: float) -> tuple[int, str] | None:
     """The first cell that would lose digits as a number: 007, or a very long identifier."""
     if pa.types.is_floating(cells.type):
         return None
     suspect = largest >= _EXACT_BELOW
     if not suspect and pa.types.is_string(cells.type):
-        suspect = any_true(pc.and_(pc.starts_with(cells, "0"), pa.array(sizes >= 1)))
+        suspect = ((Spelling(cells).first_bytes() == ord("0")) & (sizes >= 1)).any()
     if not suspect:
         return None
     text = cells.cast(pa.string())

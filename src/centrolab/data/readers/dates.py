@@ -5,7 +5,6 @@ import re
 import pandas as pd
 import pyarrow as pa
 
-from centrolab.data.readers.source import Cells
 from centrolab.data.readers.text import map_distinct
 
 TIMESTAMP = pa.timestamp("us")
@@ -44,7 +43,7 @@ def possible_formats(cell: str) -> list[str]:
     ]
 
 
-def to_dates(cells: Cells, date_format: str = _ISO) -> Cells:
+def to_dates(cells: pa.Array, date_format: str = _ISO) -> pa.Array:
     """Read cells that are `without_gaps`; one that does not fit the format becomes null."""
     if pa.types.is_timestamp(cells.type):
         return cells.cast(TIMESTAMP, safe=False)

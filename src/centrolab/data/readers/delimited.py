@@ -7,20 +7,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from centrolab.data.readers import limits
-from centrolab.data.readers.layout import SAMPLE_ROWS, find_layout, is_blank, without_empty_rows
+from centrolab.data.readers.layout import SAMPLE_ROWS, find_layout, without_empty_rows
 from centrolab.data.readers.names import excerpt
 from centrolab.data.readers.source import Request, Source, batches_of
-from centrolab.data.readers.textfile import TextFile, lines_of
+from centrolab.data.readers.textfile import TextFile, cleaned, lines_of, raw_lines_of
 from centrolab.errors import UserError
 
-BLOCK_LENGTH = 2**24
+BLOCK_LENGTH = 2**23
 _SEPARATORS = ",;\t|"
-_DIALECT_SAMPLE_LENGTH = 2**15
+_DIALECT_SAMPLE_LENGTH = 2**13
 _LAYOUT_SAMPLE_CELLS = 200_000
 
 
@@ -77,7 +78,8 @@ def open_delimited(file: TextFile, request: Request) -> Source:
             line_ends.append(line)
             grid.append(row)
             cells += len(row)
-            if (line > SAMPLE_ROWS and any(row)) or (cells > _LAYOUT_SAMPLE_CELLS and len(grid) > 5):
+            enough = line > SAMPLE_ROWS or (line > 5 and cells > _LAYOUT_SAMPLE_CELLS)
+            if enough and any(row):
                 break
     layout = find_layout(grid, request, header_is_usual=".data" not in suffixes)
     # A trailing separator may be on the data rows only, or on the header only.
@@ -124,68 +126,58 @@ class _Body:
     columns: range
     row_length: int
 
-    def batches(self) -> Iterator[pa.Table]:
+    def batches(self) -> Iterator[pa.RecordBatch]:
         with self.file.open() as stream:
             lines = lines_of(stream)
             done = sum(1 for _ in islice(lines, self.lines_above))
-            while block := stream.read(BLOCK_LENGTH):
-                block = block.replace("\0", "") + self._rest_of_record(block, lines)
-                last = done + block.count("\n") + (not block.endswith("\n"))
-                if (table := self._split_regular(block)) is not None:
-                    yield table
-                    done = last
+            for block, quotes in _blocks(stream, self.dialect.quote):
+                line_count = _count(block, "\n") + (not block.endswith(b"\n"))
+                if (table := self._split_regular(block, line_count, quotes)) is not None:
+                    yield from filter(len, table.to_batches())
+                    done += line_count
                     continue
-                rows = []
-                for line, row in self.dialect.records(chain(io.StringIO(block), lines), done):
+                rows, line = [], done
+                for line, row in self.dialect.records(
+                    chain(lines_of(io.BytesIO(block)), lines), done
+                ):
                     if len(row) > 1 or "".join(row).strip():
                         rows.append(self._fitted(row, line))
-                    if line >= last:
+                    if line >= done + line_count:
                         break
                 yield from batches_of(rows)
                 done = line
 
-    def _rest_of_record(self, block: str, lines: Iterator[str]) -> str:
-        quote = self.dialect.quote
-        rest, quotes = [], block.count(quote) if quote in block else 0
-        for line in islice(lines, 1000):
-            rest.append(line)
-            quotes += line.count(quote)
-            if quotes % 2 == 0:
-                break
-        return "".join(rest)
-
-    def _split_regular(self, block: str) -> pa.Table | None:
+    def _split_regular(self, block: bytes, lines: int, quotes: int) -> pa.Table | None:
         """Split a block whose rows are equally long and plainly quoted; otherwise return None."""
         separator, quote = self.dialect.separator, self.dialect.quote
         if separator == " " or self.dialect.escape:
             return None
-        data, has_quotes = block.encode(), quote in block
-        if has_quotes:
-            # Arrow would let a stray quote swallow the rows after it without a word.
-            ends = f"{separator}\n"
-            cell = f"(?:(?:{quote}[^{quote}]*{quote})+| *(?:[^ {quote}{ends}][^{ends}]*)?)"
-            regular = pc.match_substring_regex(pa.scalar(data), f"^{cell}(?:[{ends}]{cell})*$")
-            if not regular.as_py():
-                return None
         names = [str(at) for at in range(self.row_length)]
+        share = max(len(block) // pa.cpu_count(), 2**20) + 1
         try:
             table = pyarrow.csv.read_csv(
-                pa.py_buffer(data),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=len(data) // 2 + 2**16),
+                pa.py_buffer(block),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=share),
                 pyarrow.csv.ParseOptions(
-                    delimiter=separator, quote_char=quote, newlines_in_values=has_quotes
+                    delimiter=separator, quote_char=quote, newlines_in_values=quotes > 0
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()),
                     null_values=[""],
                     strings_can_be_null=True,
-                    check_utf8=False,
                 ),
             )
         except pa.ArrowInvalid:
             return None
-        margins = (at for at in range(self.row_length) if at not in self.columns)
-        if any(not pc.all(is_blank(table[at]), min_count=0).as_py() for at in margins):
+        # Arrow lets a stray quote swallow the rows after it, and misses a quote after a space.
+        if quotes and (quotes % 2 or table.num_rows != lines or f" {quote}".encode() in block):
+            ends = f"{separator}\n"
+            cell = f"(?:(?:{quote}[^{quote}]*{quote})+| *(?:[^ {quote}{ends}][^{ends}]*)?)"
+            if not pc.match_substring_regex(block, f"^{cell}(?:[{ends}]{cell})*$").as_py():
+                return None
+        if any(
+            table[at].null_count < len(table) for at in range(len(names)) if at not in self.columns
+        ):
             return None
         return table.select(self.columns).rename_columns(names[: len(self.columns)])
 
@@ -207,3 +199,21 @@ class _Body:
             f"Line {line:,} has {len(row)} cell(s) where the table has {len(self.columns)} "
             f"column(s): {shown}. {fix}"
         )
+
+
+def _blocks(stream: io.BufferedIOBase, quote: str) -> Iterator[tuple[bytes, int]]:
+    """Blocks of whole lines with their number of quotes, ending outside quotes if possible."""
+    while block := stream.read(BLOCK_LENGTH):
+        parts, quotes = [block], _count(block, quote)
+        for line in islice(raw_lines_of(stream), 1000):
+            parts.append(line)
+            quotes += line.count(quote.encode())
+            if quotes % 2 == 0:
+                break
+        yield cleaned(b"".join(parts)), quotes
+
+
+def _count(block: bytes, character: str) -> int:
+    if character.encode() not in block:
+        return 0
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))

@@ -12,6 +12,7 @@ from centrolab.data.readers import limits
 from centrolab.data.readers.names import excerpt, folded
 from centrolab.data.readers.numbers import GAPS
 from centrolab.data.readers.source import Request
+from centrolab.data.readers.text import to_text
 from centrolab.errors import UserError
 
 SAMPLE_ROWS = 200
@@ -65,26 +66,25 @@ def find_layout(grid: list[Row], request: Request, *, header_is_usual: bool = Tr
     return Layout(names, positions[start] + has_header, columns, notes)
 
 
-def without_empty_rows(batches: Iterable[pa.Table], notes: list[str]) -> Iterator[pa.Table]:
+def without_empty_rows(
+    batches: Iterable[pa.RecordBatch], notes: list[str]
+) -> Iterator[pa.RecordBatch]:
     """Leave out rows of bare separators, which are spacing and not records, and say how many."""
     skipped = 0
     for batch in batches:
         empty = pa.scalar(batch.num_columns > 1)
-        for cells in batch.itercolumns():
-            empty = pc.and_(empty, is_blank(cells))
-            if not pc.any(empty).as_py():
+        for cells in batch.columns:
+            empty = pc.and_(empty, to_text(cells).is_null())
+            if not empty.true_count:
                 yield batch
                 break
         else:
-            skipped += pc.sum(empty).as_py()
-            yield batch.filter(pc.invert(empty))
+            skipped += empty.true_count
+            if empty.false_count:
+                yield batch.filter(pc.invert(empty))
     note = f"Skipped {skipped:,} row(s) in which every cell is empty."
     if skipped and note not in notes:
         notes.append(note)
-
-
-def is_blank(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).fill_null(True)
 
 
 def _count_titles(rows: list[Row], positions: list[int]) -> int:

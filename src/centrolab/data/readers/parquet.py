@@ -30,12 +30,14 @@ def open_parquet(path: Path, request: Request) -> Source:
                 "Flatten it into plain columns, or remove it."
             )
 
-    def batches() -> Iterator[pa.Table]:
+    def batches() -> Iterator[pa.RecordBatch]:
         batch_rows = min(2**16, _CELLS_PER_BATCH // len(schema) + 1)
         with pa.OSFile(str(path)) as stream:
             file = pyarrow.parquet.ParquetFile(stream, buffer_size=2**16, pre_buffer=False)
             for batch in file.iter_batches(batch_rows):
-                yield pa.table([_plain(batch.column(at)) for at in kept], list(map(str, kept)))
+                yield pa.record_batch(
+                    [_plain(batch.column(at)) for at in kept], list(map(str, kept))
+                )
 
     return Source([schema.names[at] for at in kept], batches)
 

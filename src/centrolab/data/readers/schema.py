@@ -1,6 +1,8 @@
 """The types of all of a table's columns, and the choices that they make together."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -14,25 +16,25 @@ from centrolab.data.readers.names import (
     quoted,
     unique_names,
 )
-from centrolab.data.readers.source import Cells, Request, Source
+from centrolab.data.readers.source import Request, Source
 from centrolab.errors import UserError
 
 _MOST_COLUMN_NOTES = 10
 _TOTAL_WORDS = {"total", "totals", "grand total", "sum"}
 _SET_THE_MARK = "data.decimal=, or data.decimal=."
 
-Numbers = list[dict[str, Cells]]
+_ROWS_WORTH_THREADS = 5_000
+_CELLS_WORTH_MERGING = 2_000_000
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
-@dataclass
 class TableTypes:
-    """Call `see` on every batch, then `finish`, then `convert` on every batch."""
+    """Call `see` on every batch, then `finish`; after that, cells can be converted."""
 
-    source: Source
-    request: Request
-
-    def __post_init__(self) -> None:
-        request = self.request
+    def __init__(self, source: Source, request: Request) -> None:
+        self.source = source
         limits.check_columns(len(self.source.names))
         self.rows = 0
         self.notes: list[str] = []
@@ -51,13 +53,10 @@ class TableTypes:
                 marks = list(request.decimal or ".,")
                 self.columns.append(Column(name, marks, forced=name in numeric))
 
-    def see(self, batch: pa.Table) -> Numbers:
-        if batch.num_rows:
-            self._last_row = [cells[-1] for cells in batch.columns]
+    def see(self, batch: pa.RecordBatch) -> list[dict[str, pa.Array]]:
+        self._last_row = [cells[-1].as_py() for cells in batch.columns[:2]]
         self.rows += batch.num_rows
-        return [
-            column.see(cells) for column, cells in zip(self.columns, batch.columns, strict=True)
-        ]
+        return self._map_columns(Column.see, batch.columns, batch.num_rows)
 
     def finish(self) -> None:
         if not self.rows:
@@ -67,16 +66,26 @@ class TableTypes:
         self._settle_decimal_mark()
         self.notes = self.source.notes + self.notes + self._notes_on_columns()
 
-    def convert(self, batch: pa.Table, numbers: Numbers | None = None) -> pd.DataFrame:
-        known = numbers or [{}] * len(self.columns)
-        frame = pd.DataFrame(
-            {
-                column.name: column.convert(cells, values)
-                for column, cells, values in zip(self.columns, batch.columns, known, strict=True)
-            }
+    def convert(self, batch: pa.RecordBatch) -> pd.DataFrame:
+        return self.frame(lambda column, cells: [column.convert(cells)], batch.columns, len(batch))
+
+    def frame(
+        self, convert: Callable[[Column, T], list[pa.Array]], inputs: list[T], rows: int
+    ) -> pd.DataFrame:
+        values = self._map_columns(
+            lambda each, given: each.join(convert(each, given)), inputs, rows
         )
+        named = dict(zip((column.name for column in self.columns), values, strict=True))
+        # A copy merges the columns into blocks, which pandas prefers; a large table is spared it.
+        frame = pd.DataFrame(named, copy=rows * len(named) < _CELLS_WORTH_MERGING)
         frame.attrs = {"target": self.target, "notes": list(self.notes)}
         return frame
+
+    def _map_columns(self, work: Callable[[Column, T], R], inputs: list[T], rows: int) -> list[R]:
+        if rows < _ROWS_WORTH_THREADS or pa.cpu_count() == 1:
+            return list(map(work, self.columns, inputs))
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return list(pool.map(work, self.columns, inputs))
 
     def _settle_decimal_mark(self) -> None:
         """A column that holds only numbers like 1.234 or 1,234 follows the rest of the file."""
@@ -123,9 +132,9 @@ class TableTypes:
         if coded := [numeric[at].name for at in numeric if at in self.source.declared_nominal]:
             notes.append(
                 f"The file declares {quoted(coded)} as nominal, but the values are numbers and "
-                "were read as such. Name them as text columns to treat them as categories."
+                "were read as such. List them in data.categorical to treat them as categories."
             )
-        words = [str(cell).strip(" :") for cell in self._last_row[:2]]
+        words = [str(cell).strip(" :") for cell in self._last_row]
         if numeric and (totals := [word for word in words if word.lower() in _TOTAL_WORDS]):
             notes.append(
                 f"The last row says {totals[0]!r} and was read as data. "

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-Cells = pa.Array | pa.ChunkedArray
 _CELLS_PER_BATCH = 500_000
 
 
@@ -32,25 +31,25 @@ class Source:
     """A table before typing. Its cells are text, unless the format itself stores types."""
 
     names: list[str]
-    batches: Callable[[], Iterator[pa.Table]]  # each call starts again at the first row
+    batches: Callable[[], Iterator[pa.RecordBatch]]  # each call starts again at the first row
     notes: list[str] = field(default_factory=list)
     separator: str | None = None  # of a delimited file, as a hint at its decimal mark
     declared_numeric: frozenset[int] = frozenset()
     declared_nominal: frozenset[int] = frozenset()
 
 
-def batches_of(rows: Iterable[list[str]]) -> Iterator[pa.Table]:
-    """Turn equally long rows of text into tables of bounded size."""
+def batches_of(rows: Iterable[list[str]]) -> Iterator[pa.RecordBatch]:
+    """Turn equally long rows of text into batches of bounded size."""
     cells: list[str] = []
     for row in rows:
         cells += row
         if len(cells) >= _CELLS_PER_BATCH:
-            yield _as_table(cells, len(row))
+            yield _as_batch(cells, len(row))
             cells = []
     if cells:
-        yield _as_table(cells, len(row))
+        yield _as_batch(cells, len(row))
 
 
-def _as_table(cells: list[str], width: int) -> pa.Table:
+def _as_batch(cells: list[str], width: int) -> pa.RecordBatch:
     columns = [pa.array(cells[at::width], pa.string()) for at in range(width)]
-    return pa.table(columns, names=[str(at) for at in range(width)])
+    return pa.record_batch(columns, names=[str(at) for at in range(width)])

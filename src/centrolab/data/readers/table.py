@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from centrolab.data.readers import limits
 from centrolab.data.readers.arff import is_arff, open_arff
+from centrolab.data.readers.columns import Column
 from centrolab.data.readers.delimited import open_delimited
 from centrolab.data.readers.parquet import open_parquet
 from centrolab.data.readers.schema import TableTypes
@@ -56,20 +57,7 @@ def read_table(
     """
     request = Request(target, _names(text), _names(numeric), sheet, header, decimal, in_memory=True)
     with _explained(path):
-        source = _open(path, request)
-        types = TableTypes(source, request)
-        batches, cells, size = [], 0, 0
-        for batch in _with_progress(source.batches()):
-            batches.append(batch)
-            limits.check_cells(cells := cells + batch.num_rows * batch.num_columns)
-            if source.separator is None:  # a text file was measured when it was opened
-                limits.check_bytes(size := size + batch.get_total_buffer_size())
-        if not cells:
-            types.finish()
-        table = pa.concat_tables(batches)
-        numbers = types.see(table)
-        types.finish()
-        return types.convert(table, numbers)
+        return _load(_open(path, request), request)
 
 
 def stream_table(
@@ -106,6 +94,34 @@ def stream_table(
             done += len(chunk)
             chunk.attrs["progress"] = done / types.rows
             yield chunk
+
+
+def _load(source: Source, request: Request) -> pd.DataFrame:
+    types = TableTypes(source, request)
+    # Per column and batch: the numbers if the cells were numbers, and otherwise the cells.
+    kept: list[list[dict[str, pa.Array] | pa.Array]] = [[] for _ in types.columns]
+    size = 0
+    for batch in _with_progress(source.batches()):
+        limits.check_cells((types.rows + batch.num_rows) * batch.num_columns)
+        for parts, numbers, cells in zip(kept, types.see(batch), batch.columns, strict=True):
+            parts.append(numbers or cells)
+            size += 0 if numbers else cells.nbytes
+        limits.check_bytes(size)
+    types.finish()
+
+    # A column that turned out to be text after all needs its first cells back as written.
+    columns = enumerate(types.columns)
+    if late := [at for at, each in columns if not each.marks and isinstance(kept[at][0], dict)]:
+        for position, batch in enumerate(source.batches()):
+            for at in late:
+                kept[at][position] = batch.column(at)
+
+    def converted(column: Column, parts: list[dict[str, pa.Array] | pa.Array]) -> list[pa.Array]:
+        done = [p[column.marks[0]] if isinstance(p, dict) else column.convert(p) for p in parts]
+        parts.clear()
+        return done
+
+    return types.frame(converted, kept, types.rows)
 
 
 def _open(given: str | os.PathLike[str], request: Request) -> Source:
@@ -165,19 +181,22 @@ def _names(columns: Iterable[str]) -> tuple[str, ...]:
     return (columns,) if isinstance(columns, str) else tuple(map(str, columns))
 
 
-def _with_progress(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:
+def _with_progress(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     with progress_bar("Reading", None, "rows", unit_scale=True) as bar:
         for batch in batches:
             yield batch
             bar.update(batch.num_rows)
 
 
-def _resized(batches: Iterator[pa.Table], rows: int) -> Iterator[pa.Table]:
-    waiting = None
+def _resized(batches: Iterator[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
+    waiting: list[pa.RecordBatch] = []
+    room = rows
     for batch in batches:
-        waiting = batch if waiting is None else pa.concat_tables([waiting, batch])
-        while waiting.num_rows >= rows:
-            yield waiting.slice(0, rows)
-            waiting = waiting.slice(rows)
-    if waiting is not None and waiting.num_rows:
-        yield waiting
+        while len(batch) >= room:
+            yield pa.concat_batches([*waiting, batch[:room]])
+            batch, waiting, room = batch[room:], [], rows
+        if len(batch):
+            waiting.append(batch)
+            room -= len(batch)
+    if waiting:
+        yield pa.concat_batches(waiting)
