@@ -1,1 +1,6 @@
 """From a single-lead ECG to its danger level and subtype (Li, Hong and Hu, 2023)."""
+
+from centrolab.methods.ecg.features import ECGFeatures
+from centrolab.methods.ecg.risk import RiskLevelClassifier
+
+__all__ = ["ECGFeatures", "RiskLevelClassifier"]

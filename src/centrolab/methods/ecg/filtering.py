@@ -9,6 +9,7 @@ from scipy import fft
 from scipy.signal import resample_poly
 
 RATE = 250  # Hz; every signal is analysed at this rate
+ECG_BAND = (0.5, 40.0)  # Hz; without breathing drift and mains hum
 
 
 def check_rate(rate: Any) -> float:
