@@ -36,7 +36,7 @@ class Column:
     marked_cell: str | None = None  # a cell whose value depends on the decimal mark
     symbols: set[str] = field(default_factory=set)
     why_text: str | None = None
-    _whole: bool = True
+    _needs_float: set[str] = field(default_factory=set)  # with these marks
     _has_numbers: bool = False
     _is_empty: bool = True
     _needs_tidying: bool = False
@@ -82,7 +82,10 @@ class Column:
         """Make one pandas column of converted parts."""
         if not self.marks and not self.date_formats:
             return pd.Series(pa.chunked_array(parts, pa.string()), dtype="str")
-        kind = "datetime64[us]" if not self.marks else "int64" if self._whole else "float64"
+        if not self.marks:
+            kind = "datetime64[us]"
+        else:
+            kind = "float64" if self.marks[0] in self._needs_float else "int64"
         # Arrow's pool hands out the memory of the parts that the previous column let go.
         joined = np.frombuffer(pa.allocate_buffer(8 * sum(map(len, parts))), kind)
         return np.concatenate([np.asarray(part) for part in parts], out=joined, casting="unsafe")
@@ -155,15 +158,17 @@ class Column:
 
     def _accept(self, cells: pa.Array, numbers: dict[str, pa.Array]) -> dict[str, pa.Array]:
         self.marks = list(numbers)
-        values = np.asarray(numbers[self.marks[0]])
-        sizes = np.abs(values)
+        sizes = np.abs(np.asarray(numbers[self.marks[0]]))
         largest = np.fmax.reduce(sizes, initial=-1)
         self._has_numbers |= bool(largest >= 0)
         if not self.forced and (code := _first_code(cells, sizes, largest)):
             self.marks = []
             self.why_text = f"{excerpt(code[1])} in row {self._rows_seen + code[0] + 1:,} is a code"
             return {}
-        self._whole = self._whole and largest < _EXACT_BELOW and (values == values.round()).all()
+        for mark in numbers.keys() - self._needs_float:
+            values = np.asarray(numbers[mark])
+            if largest >= _EXACT_BELOW or (values != values.round()).any():
+                self._needs_float.add(mark)
         return numbers
 
     def _see_dates(self, cells: pa.Array) -> None:

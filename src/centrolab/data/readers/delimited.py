@@ -100,7 +100,12 @@ def _find_dialect(file: TextFile, spaces_may_separate: bool) -> Dialect:
             if length > _DIALECT_SAMPLE_LENGTH and len(lines) > 2:
                 break
     sample = "".join(lines)
-    separators = [each for each in _SEPARATORS if each in sample]
+    lower = lines[len(lines) // 2 :]
+    separators = [
+        each
+        for each in _SEPARATORS
+        if each in "".join(lines[:1]) or sum(each in line for line in lower) * 2 >= len(lower) > 0
+    ]
     if not separators:
         return Dialect(" " if spaces_may_separate and " " in sample else ",")
     if len(separators) == 1 and separators[0] in lines[0] and not re.search(r"'|\\\"", sample):
