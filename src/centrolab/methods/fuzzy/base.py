@@ -47,7 +47,9 @@ class SwarmTunedNetwork(BaseEstimator):
     def _generator(self) -> np.random.Generator:
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
 
-    def _learn(self, training: Examples, validation: Examples, rng: np.random.Generator) -> Any:
+    def _learn(
+        self, training: Examples, validation: Examples, rng: np.random.Generator
+    ) -> tuple[Trained, Trained]:
         """Set the fitted network. Returns the first network and the best, as Adam left them."""
         check_scalar(self.max_epochs, "max_epochs", Integral, min_val=1)
         check_scalar(self.swarm_iterations, "swarm_iterations", Integral, min_val=0)
@@ -70,7 +72,9 @@ class SwarmTunedNetwork(BaseEstimator):
         self.n_outputs_ = training.shares.shape[1]
         self.validation_curve_ = np.array(best.validation_curve)
         self.first_validation_curve_ = np.array(tried[0].validation_curve)
-        self.searched_ = [[*each.architecture, each.validation_loss] for each in tried]
+        self.searched_: list[list[Any]] = [
+            [*each.architecture, each.validation_loss] for each in tried
+        ]
         return tried[0], best
 
     def _choices(self) -> list[list[Any]]:

@@ -109,7 +109,7 @@ def _affinities(
     for i in range(TILE):
         nearest[i], total[i] = _FARTHEST, 0.0
     for k in range(len(centres)):
-        squared_distances(tiles, t, centres, k, closeness)
+        squared_distances(tiles, t, centres, k, closeness)  # type: ignore[call-arg]
         for i in range(TILE):
             closeness[k, i] = min(closeness[k, i] + _NEAREST, _FARTHEST)
             nearest[i] = min(nearest[i], closeness[k, i])
@@ -155,7 +155,7 @@ def _accumulate(
             for i in range(TILE):
                 affinity[k, i] *= closeness[k, i] * factor[i]
                 totals[k, i] += affinity[k, i]
-            add_pulled_rows(tiles, t, affinity, k, sums)
+            add_pulled_rows(tiles, t, affinity, k, sums)  # type: ignore[call-arg]
     return _row_sums(sums), _row_sums(totals), _row_sums(per_row)[3]
 
 

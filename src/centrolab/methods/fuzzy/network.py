@@ -128,6 +128,11 @@ class FuzzyNetwork(ClusterMixin, SwarmTunedNetwork):
     def predict(self, X: Any) -> np.ndarray:
         return self.predict_proba(X).argmax(axis=1)
 
+    def findings(self) -> dict[str, Any]:
+        """The chosen architecture and the held-out errors, by the names that a run logs."""
+        names = ("membership_mse_before", "membership_mse_after_search", "membership_mse")
+        return self.architecture_ | dict(zip(names, self.held_out_loss_.values(), strict=False))
+
     def diagnostics(self, training: Training) -> list[Exhibit]:
         exhibits = super().diagnostics(training)
         if self.held_out_loss_:

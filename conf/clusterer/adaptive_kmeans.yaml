@@ -1,0 +1,3 @@
+name: adaptive_kmeans
+_target_: centrolab.AdaptiveKMeans
+n_clusters: auto
