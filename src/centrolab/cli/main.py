@@ -7,12 +7,12 @@ import sys
 from collections.abc import Sequence
 
 from centrolab import __version__
-from centrolab.cli import cluster, experiments
+from centrolab.cli import cluster, deploy, experiments
 from centrolab.credentials import redact
 from centrolab.errors import UserError
 
 # Each module's `add_commands` adds its parsers and sets `run` on them.
-_COMMAND_MODULES = [experiments, cluster]
+_COMMAND_MODULES = [experiments, cluster, deploy]
 
 
 def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:

@@ -4,6 +4,7 @@ Numbers stay numbers, a category is its position in `Column.categories`, and a g
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -27,8 +28,51 @@ def as_text(value: Any) -> str:
 
 def distinct_texts(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each cell's position among the distinct texts; -1 for a gap."""
-    codes, distinct = pd.factorize(cells)
+    try:
+        codes, distinct = pd.factorize(cells.array)
+    except TypeError:
+        raise UserError(f"Column {cells.name!r} must hold single values, not lists.") from None
     return codes, [as_text(value) for value in distinct.tolist()]
+
+
+def categorise(
+    cells: pd.Series, name: str, fold_case: bool, notes: list[str]
+) -> tuple[np.ndarray, list[str]]:
+    """Each cell's category code (-1 for a gap), and the categories in their natural order."""
+    positions, texts = distinct_texts(cells)
+    fold = str.casefold if fold_case else str
+    spellings: dict[str, Counter[str]] = {}
+    for text, count in zip(texts, np.bincount(positions[positions >= 0]), strict=True):
+        if text:
+            spellings.setdefault(fold(text), Counter())[text] += count
+    if merged := [list(each) for each in spellings.values() if len(each) > 1]:
+        notes.append(
+            f"In {name!r}, spellings such as {', '.join(map(repr, merged[0]))} count as one "
+            "category; data.fold_case=false keeps them apart."
+        )
+    categories = sorted(each.most_common(1)[0][0] for each in spellings.values())
+    values = pd.to_numeric(pd.Series(categories, dtype=object), errors="coerce")
+    if values.notna().all():
+        categories = [categories[at] for at in np.argsort(values.to_numpy(), kind="stable")]
+    code_of = {fold(category): code for code, category in enumerate(categories)}
+    return np.array([*(code_of.get(fold(text), -1) for text in texts), -1])[positions], categories
+
+
+def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """A caller's DataFrame under the column names that a model knows it by."""
+    given = frame.columns.tolist()
+    names = [str(name).strip() for name in given]
+    if len(set(names)) < len(names):
+        repeated = next(name for name in names if names.count(name) > 1)
+        raise UserError(f"Two columns are called {repeated!r}; rename one.")
+    return frame if names == given else frame.set_axis(names, axis=1)
+
+
+def require_columns(frame: pd.DataFrame, names: list[str]) -> None:
+    present = set(frame.columns.tolist())
+    if absent := [name for name in names if name not in present]:
+        listed = ", ".join(map(repr, absent[:10])) + (" and more" if len(absent) > 10 else "")
+        raise UserError(f"The model needs the column {listed}, which the input lacks.")
 
 
 @dataclass
@@ -85,12 +129,13 @@ class Schema:
     def text_inputs(self) -> list[str]:
         return list(dict.fromkeys(column.source for column in self.columns if column.reads_text))
 
+    @property
+    def numeric_inputs(self) -> list[str]:
+        return [c.source for c in self.columns if c.kind == "number" and not c.reads_text]
+
     def matrix(self, frame: pd.DataFrame) -> tuple[np.ndarray, dict[str, list[str]]]:
         """The table's features, and per column the categories that this schema has not seen."""
-        present = set(frame.columns)
-        if absent := [name for name in self.inputs if name not in present]:
-            listed = ", ".join(map(repr, absent[:10])) + (" and more" if len(absent) > 10 else "")
-            raise UserError(f"The model needs the column {listed}, which the input lacks.")
+        require_columns(frame, self.inputs)
         matrix = np.empty((len(frame), len(self.columns)), order="F")
         unseen: dict[str, list[str]] = {}
         for position, column in enumerate(self.columns):
@@ -98,7 +143,9 @@ class Schema:
             if column.kind == "number":
                 matrix[:, position] = _numbers(cells, column.source)
             elif column.kind == "category":
-                matrix[:, position], strangers = self._codes(cells, column.categories)
+                matrix[:, position], strangers = category_codes(
+                    cells, column.categories, self.fold_case
+                )
                 if strangers:
                     unseen[column.name] = strangers
             else:
@@ -107,18 +154,22 @@ class Schema:
         matrix[np.abs(matrix) > _LARGEST_FLOAT32] = np.nan
         return matrix, unseen
 
-    def _codes(self, cells: pd.Series, categories: list[str]) -> tuple[np.ndarray, list[str]]:
-        fold = str.casefold if self.fold_case else str
-        known = {fold(category): float(code) for code, category in enumerate(categories)}
-        known[""] = np.nan
-        positions, texts = distinct_texts(cells)
-        codes = np.array([*(known.get(fold(text), UNSEEN) for text in texts), np.nan])
-        if (strange := np.flatnonzero(codes == UNSEEN)).size:
-            # JSON and CSV parsers hand over the code 007 as the number 7.
-            by_value = {_number_or_none(text): code for text, code in known.items()}
-            by_value[None] = UNSEEN
-            codes[strange] = [by_value.get(_number_or_none(texts[at]), UNSEEN) for at in strange]
-        return codes[positions], [texts[at] for at in np.flatnonzero(codes == UNSEEN)]
+
+def category_codes(
+    cells: pd.Series, categories: list[str], fold_case: bool
+) -> tuple[np.ndarray, list[str]]:
+    """Each cell's position among the categories, NaN or `UNSEEN`; and the texts that are unseen."""
+    fold = str.casefold if fold_case else str
+    known = {fold(category): float(code) for code, category in enumerate(categories)}
+    known[""] = np.nan
+    positions, texts = distinct_texts(cells)
+    codes = np.array([*(known.get(fold(text), UNSEEN) for text in texts), np.nan])
+    if (strange := np.flatnonzero(codes == UNSEEN)).size:
+        # JSON and CSV parsers hand over the code 007 as the number 7.
+        by_value = {_number_or_none(text): code for text, code in known.items()}
+        by_value[None] = UNSEEN
+        codes[strange] = [by_value.get(_number_or_none(texts[at]), UNSEEN) for at in strange]
+    return codes[positions], [texts[at] for at in np.flatnonzero(codes == UNSEEN)]
 
 
 def _number_or_none(text: str) -> float | None:
@@ -149,5 +200,5 @@ def _date_part(cells: pd.Series, column: Column) -> np.ndarray:
     if column.kind == "day":
         part = (dates - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(days=1)
     else:
-        part = getattr(dates.dt, column.kind)
+        part = dates.dt.month if column.kind == "month" else dates.dt.day_of_week
     return part.to_numpy(dtype=float, na_value=np.nan)

@@ -1,18 +1,21 @@
 """A fitted model with all that travels with it: columns, preprocessing and the decision rule."""
 
 import logging
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
 from centrolab.data.preprocessing import Preprocessor
-from centrolab.data.schema import Schema
-from centrolab.data.task import Features, with_text_names
+from centrolab.data.schema import Schema, with_text_names
+from centrolab.data.target import Target
 from centrolab.evaluation.decision import Decision
 from centrolab.evaluation.metrics import Predictions
+
+if TYPE_CHECKING:  # a deployed model has no file readers
+    from centrolab.data.task import Features
 
 log = logging.getLogger(__name__)
 
@@ -60,18 +63,26 @@ class TableModel:
     classes: list[str]
     background: np.ndarray  # evenly spaced quantiles of each feature, to explain rows against
     sampling_rate: float | None = None
+    target: Target | None = None  # a cluster model has none
+    _warned: set[str] = field(default_factory=set, init=False, repr=False)
 
     @classmethod
-    def of(cls, features: Features, predictor: Predictor, classes: list[str]) -> "TableModel":
+    def of(cls, features: "Features", predictor: Predictor, classes: list[str]) -> "TableModel":
         X = features.X[:: max(1, len(features.X) // 10_000)]
         ranks = ((np.arange(_BACKGROUND_VALUES) + 0.5) * len(X) / _BACKGROUND_VALUES).astype(int)
         background = np.sort(X, axis=0)[ranks]
-        return cls(features.schema, predictor, classes, background, features.sampling_rate)
+        target = getattr(features, "target", None)
+        return cls(features.schema, predictor, classes, background, features.sampling_rate, target)
+
+    @property
+    def probability_columns(self) -> list[str]:
+        return [f"probability_{label}" for label in self.classes]
 
     def matrix(self, frame: pd.DataFrame) -> np.ndarray:
         X, unseen = self.schema.matrix(with_text_names(frame))
-        for name, categories in unseen.items():
-            shown = ", ".join(map(repr, categories[:5]))
+        for name in [name for name in unseen if name not in self._warned]:
+            self._warned.add(name)
+            shown = ", ".join(map(repr, unseen[name][:5]))
             log.warning("Column %r has categories that the model has not seen: %s.", name, shown)
         return X
 
@@ -85,7 +96,6 @@ class TableModel:
             codes, probabilities = self.predictor.predict(X)
             unusable = ~self.predictor.preprocessor.usable(X)
             codes[unusable], probabilities[unusable] = len(self.classes), np.nan
-        names = [f"probability_{label}" for label in self.classes]
-        table = pd.DataFrame(probabilities, columns=names, copy=False)
+        table = pd.DataFrame(probabilities, columns=self.probability_columns, copy=False)
         table.insert(0, "prediction", pd.array([*self.classes, UNUSABLE], dtype="str").take(codes))
         return table

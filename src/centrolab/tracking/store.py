@@ -70,7 +70,7 @@ def store_faults(uri: str) -> Iterator[None]:
             cause = "it does not answer"
         raise UserError(
             f"Cannot use the MLflow store at {redact(uri)}: {cause}\n"
-            "No finished trial is lost: the same command resumes once that is fixed."
+            "Run the same command once that is fixed; a sweep resumes, and loses no finished trial."
         ) from None
 
 
