@@ -21,6 +21,7 @@ from centrolab.data.readers.text import Spelling, first_where, to_text
 from centrolab.errors import UserError
 
 _EXACT_BELOW = 2**53
+_ROWS_THAT_SETTLE_A_POINT = 1_000
 _MAYBE_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WITH_UNIT = re.compile(r"-?\d[\d.,]*\s+([^\d\s]{1,8})")
 
@@ -32,6 +33,7 @@ class Column:
     name: str
     marks: list[str]  # the decimal marks that fit so far; none if the cells are not numbers
     forced: bool = False  # the caller has set the type: numbers if there are marks, else text
+    points_expected: bool = False  # the format suggests that 1.234 has a decimal point
     date_formats: list[str] | None = None  # None until the first value is seen
     marked_cell: str | None = None  # a cell whose value depends on the decimal mark
     symbols: set[str] = field(default_factory=set)
@@ -115,14 +117,19 @@ class Column:
                 continue
             fitting = self.marks
             if len(fitting) > 1 and Spelling(cells).has(mark):
-                marked = first_where(cells, pc.match_substring(cells, mark))
-                if marked is None or _MAYBE_GROUPED.fullmatch(marked[1]):
+                if not self._is_surely_decimal(cells, mark):
                     return {}
                 fitting = [mark]
             if plain.null_count < len(plain):
                 self.symbols.add("")
             return dict.fromkeys(fitting, plain)
         return {}
+
+    def _is_surely_decimal(self, cells: pa.Array, mark: str) -> bool:
+        if mark == "." and self.points_expected and len(cells) > _ROWS_THAT_SETTLE_A_POINT:
+            return True
+        first = filter(None, cells[:PROBE_ROWS].to_pylist())
+        return any(mark in cell and not _MAYBE_GROUPED.fullmatch(cell) for cell in first)
 
     def _written_readings(self, cells: pa.Array) -> dict[str, pa.Array]:
         if not self.marks:

@@ -5,7 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, dropwhile, groupby, islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -57,7 +58,7 @@ class Dialect:
                 row = next(self._reader([line], strict=False))
             yield before + reader.line_num, row
 
-    def _reader(self, lines: Iterable[str], strict: bool) -> "csv.Reader":
+    def _reader(self, lines: Iterable[str], strict: bool) -> Any:
         return csv.reader(
             lines,
             delimiter=self.separator,
@@ -92,13 +93,7 @@ def open_delimited(file: TextFile, request: Request) -> Source:
 
 
 def _find_dialect(file: TextFile, spaces_may_separate: bool) -> Dialect:
-    lines, length = [], 0
-    with file.open() as stream:
-        for line in islice(filter(str.strip, lines_of(stream)), SAMPLE_ROWS // 2):
-            lines.append(line)
-            length += len(line)
-            if length > _DIALECT_SAMPLE_LENGTH and len(lines) > 2:
-                break
+    lines = _sample_lines(file)
     sample = "".join(lines)
     lower = lines[len(lines) // 2 :]
     separators = [
@@ -121,6 +116,21 @@ def _find_dialect(file: TextFile, spaces_may_separate: bool) -> Dialect:
     return Dialect(found.delimiter, quote, "\\" if escapes_quotes else None)
 
 
+def _sample_lines(file: TextFile) -> list[str]:
+    """The first lines, without a title that an empty line sets apart: its commas would mislead."""
+    lines, length = [], 0
+    with file.open() as stream:
+        for line in islice(dropwhile(str.isspace, lines_of(stream)), SAMPLE_ROWS):
+            lines.append(line)
+            length += len(line)
+            if length > _DIALECT_SAMPLE_LENGTH and len(lines) > 4:
+                break
+    blocks = [list(block) for empty, block in groupby(lines, str.isspace) if not empty]
+    if len(blocks) == 2 and len(blocks[1]) > 1 and '"' not in "".join(blocks[0]):
+        return blocks[1]
+    return list(chain.from_iterable(blocks))
+
+
 @dataclass(frozen=True)
 class _Body:
     """The lines below the header."""
@@ -135,7 +145,9 @@ class _Body:
         with self.file.open() as stream:
             lines = lines_of(stream)
             done = sum(1 for _ in islice(lines, self.lines_above))
-            for block, quotes in _blocks(stream, self.dialect.quote):
+            # Each block has a fixed cost per column, so a wide table needs longer ones.
+            length = BLOCK_LENGTH * min(1 + self.row_length // 200, 32)
+            for block, quotes in _blocks(stream, length, self.dialect.quote):
                 line_count = _count(block, "\n") + (not block.endswith(b"\n"))
                 if (table := self._split_regular(block, line_count, quotes)) is not None:
                     yield from filter(len, table.to_batches())
@@ -206,9 +218,9 @@ class _Body:
         )
 
 
-def _blocks(stream: io.BufferedIOBase, quote: str) -> Iterator[tuple[bytes, int]]:
+def _blocks(stream: io.BufferedIOBase, length: int, quote: str) -> Iterator[tuple[bytes, int]]:
     """Blocks of whole lines with their number of quotes, ending outside quotes if possible."""
-    while block := stream.read(BLOCK_LENGTH):
+    while block := stream.read(length):
         parts, quotes = [block], _count(block, quote)
         for line in islice(raw_lines_of(stream), 1000):
             parts.append(line)

@@ -17,6 +17,7 @@ from centrolab.errors import UserError
 
 SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 50
+_MOST_WIDE_TITLES = 3
 # A number, date or time in any notation, as opposed to a word.
 _FIGURE = re.compile(r"[-−+(.,$€£¥ ]*\d(?:[-+\d.,:/'\s%)$€£¥]|[eET][-+]?\d)*Z?")
 
@@ -39,7 +40,7 @@ def find_layout(grid: list[Row], request: Request, *, header_is_usual: bool = Tr
     if not filled:
         raise UserError("The file is empty.")
     positions, rows = list(filled), list(filled.values())
-    start = _count_titles(rows, positions)
+    start = _count_titles(rows, positions, request)
     first, body = rows[start], rows[start + 1 :]
     notes = []
     if start:
@@ -87,7 +88,7 @@ def without_empty_rows(
         notes.append(note)
 
 
-def _count_titles(rows: list[Row], positions: list[int]) -> int:
+def _count_titles(rows: list[Row], positions: list[int], request: Request) -> int:
     """Count the rows above the table. They are narrower than it, or otherwise do not fit it."""
     lower_half = rows[min(len(rows) // 2, _MOST_TITLE_ROWS) :]
     width = len(_used_columns(lower_half))
@@ -95,15 +96,22 @@ def _count_titles(rows: list[Row], positions: list[int]) -> int:
     top = rows[: _MOST_TITLE_ROWS + 1]
     counts = [sum(map(bool, row)) for row in top]
 
-    for at, row in enumerate(top):
-        # The first column may be an index without a name.
-        if counts[at] >= max(2, width - (not row[0])) and not any(row[length:]):
-            body = rows[at + 1 :]
-            stands_apart = at > 0 and positions[at] > positions[at - 1] + 1
-            only_words = bool(body) and not any(map(_FIGURE.fullmatch, row))
-            if only_words and _is_header(row, body, usual=stands_apart):
+    # The first column may be an index without a name.
+    fitting = [
+        at
+        for at, row in enumerate(top)
+        if counts[at] >= max(2, width - (not row[0])) and not any(row[length:])
+    ]
+    worded = [at for at in fitting if not any(map(_FIGURE.fullmatch, rows[at]))]
+    for at in worded:
+        if _names_a_column(rows[at], request):
+            return at
+    for at in reversed(worded):
+        if 0 < at < len(rows) - 1 and at in fitting[:_MOST_WIDE_TITLES]:
+            opens_block = positions[at - 1] + 1 < positions[at] == positions[at + 1] - 1
+            clues = opens_block + (at == fitting[0])
+            if clues and _is_header(rows[at], rows[at + 1 :], usual=clues == 2):
                 return at
-            break
 
     start = next((at for at, count in enumerate(counts) if count > width / 2), 0)
     if start and not _is_header(rows[start], rows[start + 1 :], True):
@@ -140,8 +148,8 @@ def _labels_figures(first: Row, body: list[Row]) -> bool:
 
 
 def _names_a_column(first: Row, request: Request) -> bool:
-    words = {folded(cell) for cell in first if not _FIGURE.fullmatch(cell)}
-    return any(folded(name) in words for name in request.expected_names)
+    expected = {folded(name) for name in request.expected_names if not _FIGURE.fullmatch(name)}
+    return bool(expected) and not expected.isdisjoint(map(folded, first))
 
 
 def _columns(first: Row, body: list[Row]) -> Iterator[tuple[str, list[str]]]:

@@ -51,7 +51,7 @@ class TableTypes:
                 self.columns.append(Column(name, ["."], forced=True))
             else:
                 marks = list(request.decimal or ".,")
-                self.columns.append(Column(name, marks, forced=name in numeric))
+                self.columns.append(Column(name, marks, name in numeric, source.points_expected))
 
     def see(self, batch: pa.RecordBatch) -> list[dict[str, pa.Array]]:
         self._last_row = [cells[-1].as_py() for cells in batch.columns[:2]]
@@ -89,8 +89,7 @@ class TableTypes:
 
     def _settle_decimal_mark(self) -> None:
         """A column that holds only numbers like 1.234 or 1,234 follows the rest of the file."""
-        separator = self.source.separator
-        points_expected = separator in (",", None)
+        separator, points_expected = self.source.separator, self.source.points_expected
         shown = {column.marks[0] for column in self.columns if len(column.marks) == 1}
         guessed: dict[str, list[Column]] = {}
         for column in self.columns:

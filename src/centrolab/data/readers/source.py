@@ -37,6 +37,10 @@ class Source:
     declared_numeric: frozenset[int] = frozenset()
     declared_nominal: frozenset[int] = frozenset()
 
+    @property
+    def points_expected(self) -> bool:
+        return self.separator in (",", None)
+
 
 def batches_of(rows: Iterable[list[str]]) -> Iterator[pa.RecordBatch]:
     """Turn equally long rows of text into batches of bounded size."""

@@ -1,5 +1,6 @@
 """Open a file of any supported format and type its columns, at once or chunk by chunk."""
 
+import csv
 import gzip
 import os
 import zipfile
@@ -24,6 +25,14 @@ from centrolab.errors import UserError, nearest
 from centrolab.progress import progress_bar
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SIGNS_OF_DAMAGE = (
+    EOFError,
+    csv.Error,
+    zlib.error,
+    gzip.BadGzipFile,
+    zipfile.BadZipFile,
+    pa.ArrowInvalid,
+)
 _OTHER_FORMATS = {".json", ".jsonl", ".ndjson", ".xml", ".html", ".htm", ".pdf", ".pkl", ".npy"}
 
 
@@ -171,7 +180,7 @@ def _explained(path: str | os.PathLike[str]) -> Iterator[None]:
         raise UserError(
             f"{path}: The text cannot be decoded ({error}). Save it as UTF-8."
         ) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, pa.ArrowInvalid) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise UserError(f"{path}: The file is damaged or incomplete ({error}).") from None
     except OSError as error:
         raise UserError(f"{path}: The file cannot be read ({error.strerror or error}).") from None
