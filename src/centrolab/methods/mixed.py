@@ -71,11 +71,13 @@ class MixedEncoder(BaseEstimator):
     """Turns a matrix from `validate_mixed` into points: numbers, and one indicator per category.
 
     Only a column's `MAX_INDICATORS` commonest categories get one. `sources_` holds the original
-    column of each coordinate.
+    column of each coordinate. `compress` puts numbers through asinh first, which is linear among
+    typical values and logarithmic beyond, so that a few extremes do not flatten the rest.
     """
 
-    def __init__(self, standardise: bool = True) -> None:
+    def __init__(self, standardise: bool = True, compress: bool = False) -> None:
         self.standardise = standardise
+        self.compress = compress
 
     def fit(self, matrix: np.ndarray, is_categorical: np.ndarray) -> Self:
         levels = [
@@ -84,13 +86,22 @@ class MixedEncoder(BaseEstimator):
         ]
         self.sources_ = np.repeat(np.arange(len(levels)), [len(level) for level in levels])
         self.levels_ = np.concatenate(levels)
+        if self.compress:
+            self.medians_ = np.median(matrix, axis=0)
+            deviations = np.abs(matrix - self.medians_).T
+            self.spreads_ = np.array([np.median(d[d > 0]) if d.any() else 1 for d in deviations])
         self.scaler_ = StandardScaler(with_mean=self.standardise, with_std=self.standardise)
-        self.scaler_.fit(matrix)
+        self.scaler_.fit(self._compressed(matrix))
         return self
+
+    def _compressed(self, matrix: np.ndarray) -> np.ndarray:
+        if not self.compress:
+            return matrix
+        return np.arcsinh((matrix - self.medians_) / (2 * self.spreads_))
 
     def transform(self, matrix: np.ndarray) -> np.ndarray:
         is_number = np.isnan(self.levels_)
-        numbers = self.scaler_.transform(matrix).astype(np.float32, order="C")
+        numbers = self.scaler_.transform(self._compressed(matrix)).astype(np.float32, order="C")
         if is_number.all():
             return numbers
         points = numbers.take(self.sources_, axis=1)

@@ -1,4 +1,4 @@
-"""What the estimators of both imbalance papers have in common."""
+"""What the estimators for imbalanced classes have in common."""
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from centrolab.methods.diagnostics import Training
 from centrolab.methods.imbalance import HARClassifier, MBPGGEClassifier, MOSSSelector
 
 CLASSIFIERS = [
-    HARClassifier(n_members=3, random_state=0),
+    HARClassifier(n_members=4, random_state=0),
     MBPGGEClassifier(8, max_iter=50, random_state=0),
     CreditRiskClassifier(15, random_state=0),
     CreditRiskClassifier(15, oversample="smote", select_features=True, random_state=0),

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_random_state
@@ -43,7 +44,7 @@ class CreditRiskClassifier(ClassifierMixin, BaseEstimator):
     costs : array of shape (n_classes, n_classes) or None
         `costs[true, predicted]`, in the order of `classes_`. `predict` gives the class of least
         expected cost, or without costs the likeliest.
-    max_features, min_samples_leaf, max_depth, splitter
+    max_features, min_samples_leaf, max_depth
         As in DecisionTreeClassifier. Each category counts as one feature.
     max_tree_rows : int
         The largest bootstrap, which bounds the time and size of the model.
@@ -75,7 +76,6 @@ class CreditRiskClassifier(ClassifierMixin, BaseEstimator):
         max_features: int | float | str | None = "sqrt",
         min_samples_leaf: int = 2,
         max_depth: int | None = None,
-        splitter: str = "best",
         max_tree_rows: int = 20_000,
         random_state: Any = None,
     ) -> None:
@@ -86,7 +86,6 @@ class CreditRiskClassifier(ClassifierMixin, BaseEstimator):
         self.max_features = max_features
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth
-        self.splitter = splitter
         self.max_tree_rows = max_tree_rows
         self.random_state = random_state
 
@@ -156,15 +155,17 @@ class CreditRiskClassifier(ClassifierMixin, BaseEstimator):
     ) -> Iterator[tuple[DecisionTreeClassifier, np.ndarray, np.ndarray]]:
         """Yield each fitted tree, its out-of-bag rows, and the same rows shuffled."""
         judged = np.sort(rng.permutation(len(groups))[:JUDGED_ROWS])
-        for _ in range(self.n_estimators):
+        for number in range(self.n_estimators):
             bag = draw_bag(table, groups, self.oversample, self.max_tree_rows, rng)
             tree = DecisionTreeClassifier(
-                splitter=self.splitter,
                 max_features=self.max_features,
                 min_samples_leaf=self.min_samples_leaf,
                 max_depth=self.max_depth,
                 random_state=rng,
-            ).fit(bag.points, bag.y, sample_weight=bag.copies, check_input=False)
+            )
+            # Checking the same settings for every tree would add a fifth to a small table's fit.
+            with config_context(skip_parameter_validation=number > 0, assume_finite=True):
+                tree.fit(bag.points, bag.y, sample_weight=bag.copies, check_input=False)
             rows = judged[bag.is_out[judged]]
             yield tree, rows, rng.permutation(rows)
 

@@ -3,9 +3,9 @@
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from centrolab.methods.imbalance.margins import SUPPORT_MARGIN
 from centrolab.methods.imbalance.overlap import ROW_TYPES, type_codes
 from centrolab.methods.imbalance.smote import Smote
+from centrolab.methods.imbalance.svm import SUPPORT_MARGIN
 
 NOISE_REFERENCE_ROWS = 20_000
 

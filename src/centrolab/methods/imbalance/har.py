@@ -8,16 +8,15 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.utils import check_random_state
-from sklearn.utils.class_weight import compute_sample_weight
-from sklearn.utils.validation import check_is_fitted, check_scalar, has_fit_parameter
+from sklearn.utils.validation import check_is_fitted, check_scalar
 
 from centrolab.methods.diagnostics import Exhibit, Training
 from centrolab.methods.imbalance.contribution import ContributionSampler
 from centrolab.methods.imbalance.learners import make_learner
-from centrolab.methods.imbalance.margins import svm_margins
 from centrolab.methods.imbalance.moss import MOSSSelector
 from centrolab.methods.imbalance.overlap import before_and_after
 from centrolab.methods.imbalance.smote import Smote, capped_sample
+from centrolab.methods.imbalance.svm import MarginSVM
 from centrolab.methods.mixed import MixedEncoder, validate_labelled, validate_mixed
 
 RESCUE_ROWS = 10_000
@@ -32,20 +31,20 @@ class HARClassifier(ClassifierMixin, BaseEstimator):
     trains one member.
 
     Our choices, where the paper is silent: a majority class is one above the mean class size;
-    noise is a row that the SVM gets wrong and whose 5 neighbours all disagree; weights even out
-    what imbalance remains; and members count equally. `rescue_columns` is our addition.
-    Probabilities are those of equally common classes.
+    noise is a row that the SVM gets wrong and whose 5 neighbours all disagree; numbers are
+    compressed by asinh; and members count equally. `rescue_columns` is our addition.
+    Probabilities are those of roughly equally common classes.
 
     Parameters
     ----------
-    learner : {"mixed", "boosting", "extra_trees", "forest", "tree", "logistic"} or classifier
-        "mixed" takes boosting, extra trees and a forest in turn.
+    learner : {"mixed", "boosting", "extra_trees", "svm", "forest", "tree", "logistic"}
+        Or any classifier with `predict_proba`. "mixed" takes the next four in turn.
     n_members : int
         Balanced sets drawn, which are also the rounds of SMOTEBoost.
     moss, remove_noise, undersample, smoteboost : bool
         The four stages.
     rescue_columns : bool
-        Keep a column that MOSS drops if trees find it more useful than any shuffled column.
+        Keep a column that MOSS drops if trees find it more useful than shuffled columns.
     C : float
         The SVM's cost. Lower values make more rows support vectors.
     minority_bias : float
@@ -73,7 +72,7 @@ class HARClassifier(ClassifierMixin, BaseEstimator):
         self,
         learner: Any = "mixed",
         *,
-        n_members: int = 6,
+        n_members: int = 8,
         moss: bool = True,
         rescue_columns: bool = True,
         remove_noise: bool = True,
@@ -101,9 +100,12 @@ class HARClassifier(ClassifierMixin, BaseEstimator):
         matrix, y = validate_labelled(self, X, y)
         rng = check_random_state(self.random_state)
         self._select_columns(X, matrix, y, rng)
-        table = Smote(matrix[:, self.support_], self.is_categorical_[self.support_], y)
+        table = Smote(
+            matrix[:, self.support_], self.is_categorical_[self.support_], y, compress=True
+        )
         self.encoder_ = table.encoder
-        margins = svm_margins(table.points, y, self.C, rng)
+        svm = MarginSVM(self.C, "balanced", rng).fit(table.points, y)
+        margins = svm.margins(table.points)[np.arange(len(y)), y]
         sampler = ContributionSampler(table, margins, self.max_class_rows, rng)
         if self.remove_noise:
             sampler.remove_noise()
@@ -114,9 +116,10 @@ class HARClassifier(ClassifierMixin, BaseEstimator):
             rows = sampler.real_rows(self.undersample)
             seeds = sampler.seeds() if self.smoteboost else rows[:0]
             points = np.vstack([table.points[rows], table.points_from(seeds, rng)])
-            self.estimators_.append(self._fit_member(member, points, y[np.r_[rows, seeds]], rng))
+            model = make_learner(self.learner, member, len(points), rng.randint(2**31))
+            self.estimators_.append(model.fit(points, y[np.r_[rows, seeds]]))
             if self.smoteboost and member < self.n_members - 1:
-                sampler.boost(self.estimators_[-1])
+                sampler.boost(model)
 
         self.stage_counts_ = {
             stage: np.bincount(labels, minlength=len(self.classes_))
@@ -150,14 +153,6 @@ class HARClassifier(ClassifierMixin, BaseEstimator):
                 self.support_ = self.support_ | _beats_shuffled(
                     matrix, self.is_categorical_, y, rng
                 )
-
-    def _fit_member(
-        self, member: int, points: np.ndarray, y: np.ndarray, rng: np.random.RandomState
-    ) -> BaseEstimator:
-        model = make_learner(self.learner, member, len(y), rng.randint(2**31))
-        if has_fit_parameter(model, "sample_weight"):
-            return model.fit(points, y, sample_weight=compute_sample_weight("balanced", y))
-        return model.fit(points, y)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -201,13 +196,13 @@ class HARClassifier(ClassifierMixin, BaseEstimator):
 def _beats_shuffled(
     matrix: np.ndarray, is_categorical: np.ndarray, y: np.ndarray, rng: np.random.RandomState
 ) -> np.ndarray:
-    """Which columns matter more to extra trees than the best column of a shuffled copy.
+    """Which columns matter more to extra trees than shuffled columns do.
 
     MOSS sees only linear effects and neighbours, so it drops columns that act through
     interactions, or that mark a class too small to fill a neighbourhood.
     """
     rows = capped_sample(y, RESCUE_ROWS, rng)
-    encoder = MixedEncoder()
+    encoder = MixedEncoder(compress=True)
     points = encoder.fit_transform(matrix[rows], is_categorical)
     trees = ExtraTreesClassifier(
         30,
@@ -219,4 +214,5 @@ def _beats_shuffled(
     real, shuffled = (
         np.bincount(encoder.sources_, half) for half in np.split(trees.feature_importances_, 2)
     )
-    return real > shuffled.max()
+    # A rare flag has little importance even when it decides, so it also meets its own copy.
+    return real > np.minimum(shuffled.max(), 2 * shuffled + 0.001)

@@ -7,7 +7,9 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
-MIXED = ("boosting", "extra_trees", "forest")
+from centrolab.methods.imbalance.svm import MarginSVM
+
+MIXED = ("boosting", "extra_trees", "svm", "forest")
 NAMES = ("mixed", *MIXED, "tree", "logistic")
 ROWS_PER_TREE = 5_000  # beyond this, leaves grow with the table, so that the model stays small
 
@@ -26,7 +28,6 @@ def make_learner(learner: Any, member: int, n_rows: int, seed: int) -> BaseEstim
             min_child_samples=3 * leaf,
             min_data_in_bin=1,
             reg_lambda=0.3,
-            max_bin=63,
             n_jobs=1,
             force_col_wise=True,
             verbose=-1,
@@ -35,6 +36,8 @@ def make_learner(learner: Any, member: int, n_rows: int, seed: int) -> BaseEstim
         model = ExtraTreesClassifier(30, max_features=0.5, min_samples_leaf=leaf)
     elif name == "forest":
         model = RandomForestClassifier(25, min_samples_leaf=leaf)
+    elif name == "svm":
+        model = MarginSVM(C=5)
     elif name == "tree":
         model = DecisionTreeClassifier(min_samples_leaf=2 * leaf)
     elif name == "logistic":

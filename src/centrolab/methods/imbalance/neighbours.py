@@ -43,7 +43,7 @@ def _search(points: np.ndarray, rows: np.ndarray, order: np.ndarray, found: np.n
                 continue
             for j in range(size):
                 if distances[j] < worst and order[start + j] != row:
-                    place = best.shape[1] - 1
+                    place = len(best[i]) - 1
                     while place and best[i, place - 1] > distances[j]:
                         best[i, place], found[i, place] = best[i, place - 1], found[i, place - 1]
                         place -= 1

@@ -19,6 +19,7 @@ TYPE_NEIGHBOURS = 5
 ROW_TYPES = ("safe", "borderline", "rare", "outlier")
 _TYPE_BY_STRANGERS = np.array([0, 0, 1, 1, 2, 3])
 SEARCH_BUDGET = 8e9  # coordinates compared for an estimate: under a second
+BEFORE_AND_AFTER = "R-values before and after"
 
 
 def augmented_r_value(
@@ -108,7 +109,7 @@ def before_and_after(
         f"Columns dropped: {np.sum(~kept_columns)}. Rows removed: {len(removed_rows):,}. "
         "Measured on real rows, since synthetic ones would be their parents' neighbours."
     )
-    return Exhibit("R-values before and after", "table", table, note)
+    return Exhibit(BEFORE_AND_AFTER, "table", table, note)
 
 
 def augment(shares: np.ndarray, sizes: np.ndarray) -> float:

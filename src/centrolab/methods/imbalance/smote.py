@@ -33,10 +33,15 @@ class Smote:
     """
 
     def __init__(
-        self, matrix: np.ndarray, is_categorical: np.ndarray, y: np.ndarray, k: int = 5
+        self,
+        matrix: np.ndarray,
+        is_categorical: np.ndarray,
+        y: np.ndarray,
+        k: int = 5,
+        compress: bool = False,
     ) -> None:
         self.matrix, self.y, self.k = matrix, y, k
-        self.encoder = MixedEncoder()
+        self.encoder = MixedEncoder(compress=compress)
         self.points = self.encoder.fit_transform(matrix, is_categorical)
         is_extreme = (matrix == matrix.min(axis=0)) | (matrix == matrix.max(axis=0))
         self.is_copied = is_categorical | is_extreme.all(axis=0)
