@@ -3,6 +3,8 @@
 defaults:
   - override /data: brfss
   - override /clusterer: fuzzy_network
+  # The paper names no scaling, and only in their own units do the columns give its profiles.
+  - override /preprocess: raw
 
 data:
   features: [Smoker, BMI, GenHlth]

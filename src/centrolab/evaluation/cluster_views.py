@@ -38,8 +38,7 @@ def views(
             exhibits.append(scatter(f"Clusters in {width}-D", axes.iloc[:, :width]))
     line = axes if own_units is None else own_units
     if not exhibits and line.shape[1] == 1:
-        height = "cluster" if "cluster" not in line else "cluster number"
-        exhibits.append(scatter("Clusters along one axis", line.assign(**{height: clusters + 1})))
+        exhibits.append(scatter("Clusters along one axis", line.assign(cluster=clusters + 1)))
     return exhibits
 
 

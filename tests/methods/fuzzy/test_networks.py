@@ -58,7 +58,7 @@ def test_the_swarm_chooses_the_architecture_with_the_least_validation_loss():
     assert network.architecture_ == {"first_layer": 16, "second_layer": 16, "output": "softmax"}
     assert network.held_out_loss_["final"] < network.held_out_loss_["first_network"]
     curves, visits, losses = (exhibit.data for exhibit in network.diagnostics(None))
-    assert curves.columns[0] == "before: 1 and 1 units, softmax"
+    assert curves.columns[0] == "before: 1-1 softmax"
     assert len(visits) == len(network.searched_)
     assert losses.loc["final"].item() == network.held_out_loss_["final"]
 
@@ -66,7 +66,7 @@ def test_the_swarm_chooses_the_architecture_with_the_least_validation_loss():
 def test_a_softmax_output_is_trained_on_cross_entropy_with_soft_targets():
     examples = Examples(np.zeros((64, 1)), np.tile([0.7, 0.2, 0.1], (64, 1)))
     architecture = Architecture(8, 8, "softmax")
-    settings = {"max_epochs": 100, "learning_rate": 0.01, "alpha": 0}
+    settings = {"max_epochs": 100, "patience": 8, "learning_rate": 0.01, "alpha": 0}
     trained = train(architecture, examples, examples, np.random.default_rng(0), **settings)
     shares = forward(architecture, trained.weights, examples.X, 3)
     np.testing.assert_allclose(shares, examples.shares, atol=1e-3)

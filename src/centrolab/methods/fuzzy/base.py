@@ -37,6 +37,7 @@ class SwarmTunedNetwork(BaseEstimator):
     learning_rate: float
     alpha: float
     max_epochs: int
+    patience: int
     swarm_size: int
     swarm_iterations: int
     inertia: float
@@ -52,6 +53,7 @@ class SwarmTunedNetwork(BaseEstimator):
     ) -> tuple[Trained, Trained]:
         """Set the fitted network. Returns the first network and the best, as Adam left them."""
         check_scalar(self.max_epochs, "max_epochs", Integral, min_val=1)
+        check_scalar(self.patience, "patience", Integral, min_val=1)
         check_scalar(self.swarm_iterations, "swarm_iterations", Integral, min_val=0)
         check_scalar(self.alpha, "alpha", Real, min_val=0)
         check_scalar(
@@ -112,6 +114,7 @@ class SwarmTunedNetwork(BaseEstimator):
                     validation,
                     rng,
                     max_epochs=self.max_epochs,
+                    patience=self.patience,
                     learning_rate=self.learning_rate,
                     alpha=self.alpha,
                 )
@@ -127,14 +130,14 @@ class SwarmTunedNetwork(BaseEstimator):
         curves = {"Adam": self.validation_curve_}
         if len(self.searched_) > 1:
             curves = {
-                f"before: {describe(*self.searched_[0][:3])}": self.first_validation_curve_,
-                f"after: {describe(**self.architecture_)}": self.validation_curve_,
+                f"before: {_describe(*self.searched_[0][:3])}": self.first_validation_curve_,
+                f"after: {_describe(**self.architecture_)}": self.validation_curve_,
             }
         by_epoch = pd.DataFrame({name: pd.Series(curve) for name, curve in curves.items()})
         by_epoch.index += 1
         is_kept = self.validation_loss_ < self.validation_curve_.min()
         if is_kept:
-            by_epoch["after fine-tuning the weights"] = self.validation_loss_
+            by_epoch["fine-tuned"] = self.validation_loss_
         exhibits = [
             Exhibit(
                 "Validation loss per epoch",
@@ -159,8 +162,8 @@ class SwarmTunedNetwork(BaseEstimator):
         return exhibits
 
 
-def describe(first_layer: int, second_layer: int, output: str) -> str:
-    return f"{first_layer} and {second_layer} units, {output}"
+def _describe(first_layer: int, second_layer: int, output: str) -> str:
+    return f"{first_layer}-{second_layer} {output}"
 
 
 @cache

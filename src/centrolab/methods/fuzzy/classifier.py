@@ -37,13 +37,14 @@ class SwarmNetworkClassifier(ClassifierMixin, SwarmTunedNetwork):
 
     def __init__(
         self,
-        first_layer: int | Sequence[int] = 64,
+        first_layer: int | Sequence[int] = 128,
         second_layer: int | Sequence[int] = 64,
         *,
         output: str | Sequence[str] = "softmax",
         learning_rate: float = 0.003,
-        alpha: float = 1e-3,
+        alpha: float = 0.03,
         max_epochs: int = 100,
+        patience: int = 8,
         swarm_size: int = Swarm.size,
         swarm_iterations: int = 10,
         inertia: float = Swarm.inertia,
@@ -57,6 +58,7 @@ class SwarmNetworkClassifier(ClassifierMixin, SwarmTunedNetwork):
         self.learning_rate = learning_rate
         self.alpha = alpha
         self.max_epochs = max_epochs
+        self.patience = patience
         self.swarm_size = swarm_size
         self.swarm_iterations = swarm_iterations
         self.inertia = inertia

@@ -95,7 +95,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
             )
         sample = distinct.sample(max(_SAMPLE_ROWS, _SAMPLE_ROWS_PER_CLUSTER * self.n_clusters))
         rows = X[sample.first]
-        spread = _spread(rows, sample.weights)
+        _, spread = mean_and_spread(rows, sample.weights)
 
         tiles = make_tiles(X, sample.first, sample.weights)
         self.m_, start = self._best_start(rows, tiles, max(self.tol, _ROUGH_TOL) * spread)
@@ -193,11 +193,11 @@ def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     return weights
 
 
-def _spread(rows: np.ndarray, weights: np.ndarray) -> float:
-    """The root of the features' mean variance."""
+def mean_and_spread(rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
+    """The mean row, and the root of the features' mean variance."""
     with np.errstate(over="ignore", invalid="ignore"):
-        offsets = rows - np.average(rows, axis=0, weights=weights)
-        spread = float(np.sqrt(np.average(np.square(offsets).mean(axis=1), weights=weights)))
+        mean = np.average(rows, axis=0, weights=weights)
+        spread = float(np.sqrt(np.average(np.square(rows - mean).mean(axis=1), weights=weights)))
     if len(rows) > 1 and not 1e-140 < spread < 1e140:
         raise ValueError(f"The spread of X, {spread:g}, is too extreme to square: rescale X.")
-    return spread or 1.0
+    return mean, spread or 1.0

@@ -14,7 +14,7 @@ from centrolab.methods.fuzzy.base import (
     VALIDATION_SHARE,
     SwarmTunedNetwork,
 )
-from centrolab.methods.fuzzy.cmeans import FuzzyCMeans, check_weights
+from centrolab.methods.fuzzy.cmeans import FuzzyCMeans, check_weights, mean_and_spread
 from centrolab.methods.fuzzy.distinct import distinct_rows
 from centrolab.methods.fuzzy.training import Examples, squared_error
 from centrolab.methods.swarm import Swarm
@@ -33,6 +33,8 @@ class FuzzyNetwork(ClusterMixin, SwarmTunedNetwork):
     output : "softmax", "linear" or a list of them
         Among lists the swarm chooses, by validation loss, after training up to 16 networks.
     learning_rate, alpha, max_epochs : Adam's step, the L2 penalty, and the most epochs to run.
+    patience : int
+        After this many epochs with no better validation loss the batches grow, and then it stops.
     swarm_size, swarm_iterations, inertia, c1, c2
         The swarm, for the architecture and for the weights. Fine-tuned weights are kept only if
         the validation loss falls, and 0 iterations leave the weights as Adam trained them.
@@ -66,7 +68,8 @@ class FuzzyNetwork(ClusterMixin, SwarmTunedNetwork):
         output: str | Sequence[str] = "softmax",
         learning_rate: float = 0.003,
         alpha: float = 1e-5,
-        max_epochs: int = 300,
+        max_epochs: int = 500,
+        patience: int = 25,
         swarm_size: int = Swarm.size,
         swarm_iterations: int = 20,
         inertia: float = Swarm.inertia,
@@ -82,6 +85,7 @@ class FuzzyNetwork(ClusterMixin, SwarmTunedNetwork):
         self.learning_rate = learning_rate
         self.alpha = alpha
         self.max_epochs = max_epochs
+        self.patience = patience
         self.swarm_size = swarm_size
         self.swarm_iterations = swarm_iterations
         self.inertia = inertia
@@ -98,10 +102,10 @@ class FuzzyNetwork(ClusterMixin, SwarmTunedNetwork):
         self.cluster_centers_, self.m_ = cmeans.cluster_centers_, cmeans.m_
 
         rng = self._generator()
-        rows = X[rng.permutation(distinct_rows(X, weights).sample(len(X)).first)]
+        distinct = distinct_rows(X, weights).sample(len(X))
         # One scale for all features, since memberships depend on plain distances.
-        self.offset_ = rows.mean(axis=0)
-        self.scale_ = float(np.sqrt(rows.var(axis=0).mean())) or 1.0
+        self.offset_, self.scale_ = mean_and_spread(X[distinct.first], distinct.weights)
+        rows = X[rng.permutation(distinct.first)]
         examples = Examples((rows - self.offset_) / self.scale_, cmeans.predict_proba(rows))
         size = min(int(VALIDATION_SHARE * len(rows)), MAX_VALIDATION_ROWS)
         held_out, training = examples.take(slice(size)), examples.take(slice(2 * size, None))

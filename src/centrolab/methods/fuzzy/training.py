@@ -14,7 +14,7 @@ from sklearn.utils import gen_batches
 from centrolab.methods.swarm import Swarm
 
 OUTPUTS = ("linear", "softmax")
-_PATIENCE = 8  # epochs without progress, after which the batches grow or training ends
+_LAST_EPOCHS = 8  # whose weights the swarm mixes
 _PROGRESS = 0.99  # of the best validation loss so far
 _BATCH_GROWTH = (1, 4)  # larger batches settle the weights as a lower learning rate would
 _BATCHES_PER_EPOCH = 8
@@ -87,10 +87,11 @@ def train(
     rng: np.random.Generator,
     *,
     max_epochs: int,
+    patience: int,
     learning_rate: float,
     alpha: float,
 ) -> Trained:
-    """Run Adam until the validation loss stops falling."""
+    """Run Adam. After `patience` epochs without progress the batches grow; the next time, stop."""
     n_rows = min(len(training.X), _EPOCH_ROWS)
     batch_rows = int(np.clip(n_rows // _BATCHES_PER_EPOCH, *_BATCH_ROWS))
     mlp = MLPRegressor(
@@ -107,10 +108,10 @@ def train(
         mlp.out_activation_ = "softmax"
 
     curve: list[float] = []
-    last_epochs: deque[np.ndarray] = deque(maxlen=_PATIENCE)
+    last_epochs: deque[np.ndarray] = deque(maxlen=_LAST_EPOCHS)
     for growth in _BATCH_GROWTH:
         stalled = 0
-        while stalled < _PATIENCE and len(curve) < max_epochs:
+        while stalled < patience and len(curve) < max_epochs:
             rows = rng.choice(len(training.X), n_rows, replace=False)
             last_epochs.append(_run_epoch(mlp, training.take(rows), batch_rows * growth))
             loss = squared_error(architecture, last_epochs[-1], validation)
