@@ -1,6 +1,6 @@
 _target_: centrolab.RiskLevelClassifier
+near_miss_credit: 0.6
 preprocess: ecg
-most_probable: true
 search_space:
   kernel_share: interval(0.3, 0.9)
   n_estimators: tag(log, range(60, 300))

@@ -1,5 +1,6 @@
 import lightgbm
 import numpy as np
+import pandas as pd
 import pytest
 import skops.io
 from scipy.special import softmax
@@ -46,25 +47,35 @@ def test_the_papers_objective_is_lightgbm_regression_rounded(table):
     np.testing.assert_array_equal(ours.predict(-X), theirs.predict(-X).round().clip(1, 4))
 
 
-def test_the_kernel_model_is_kernel_ridge_regression(table):
-    X, y = scale(table[0]), table[1] - 1
-    indicators = np.eye(4)[y]
+def test_the_kernel_model_is_kernel_ridge_regression_weighted_by_group(table, monkeypatch):
+    monkeypatch.setattr(learners, "RARE_LEVEL_BOOST", 0)
+    X, y, groups = scale(table[0]), table[1] - 1, np.arange(400) ** 2 // 20_000
+    crowding = pd.Series(y).groupby([groups, y]).transform("size")
+    prior = np.bincount(y) / len(y)
     ridge = KernelRidge(
         learners.KERNEL_PENALTY, kernel="laplacian", gamma=learners.KERNEL_DECAY / 5
     )
-    votes = ridge.fit(X.clip(-3, 3), indicators - indicators.mean(axis=0)).predict(-X.clip(-3, 3))
-    expected = softmax(learners.KERNEL_SHARPNESS * (votes + indicators.mean(axis=0)), axis=1)
-    ours = learners.KernelVote(4, seed=0).fit(X, y).predict_proba(-X)
+    ridge.fit(X.clip(-3, 3), np.eye(4)[y] - prior, sample_weight=crowding.mean() / crowding)
+    expected = softmax(learners.KERNEL_SHARPNESS * (ridge.predict(-X.clip(-3, 3)) + prior), axis=1)
+    ours = learners.KernelVote(4, seed=0).fit(X, y, groups).predict_proba(-X)
     np.testing.assert_allclose(ours, expected, atol=1e-4)
+
+
+def test_near_miss_credit_picks_the_level_between_two_likely_ones():
+    X, y = np.zeros((100, 1)), np.repeat([1, 2, 3], [45, 15, 40])
+    model = RiskLevelClassifier(kernel_share=0, near_miss_credit=0.6).fit(X, y)
+    np.testing.assert_allclose(model.predict_proba([[0]]), [[0.45, 0.15, 0.4]], atol=1e-6)
+    assert model.predict([[0]]) == 2
+    assert model.set_params(near_miss_credit=0).predict([[0]]) == 1
 
 
 def test_few_landmarks_stand_in_for_a_large_table(table, monkeypatch):
     X, y = np.tile(table[0][:20], (150, 1)), np.tile(table[1][:20] - 1, 150)
     monkeypatch.setattr(learners, "MOST_LANDMARKS", 200)
-    model = learners.KernelVote(4, seed=0).fit(X, y)
+    model = learners.KernelVote(4, seed=0).fit(X, y, np.arange(len(y)))
     # Repeating each row 150 times is the same as a penalty 150 times smaller.
     monkeypatch.setattr(learners, "KERNEL_PENALTY", learners.KERNEL_PENALTY / 150)
-    exact = learners.KernelVote(4, seed=0).fit(X[:20], y[:20])
+    exact = learners.KernelVote(4, seed=0).fit(X[:20], y[:20], np.arange(20))
     assert len(model.landmarks_) == 200
     np.testing.assert_allclose(
         model.predict_proba(-X[:20]), exact.predict_proba(-X[:20]), atol=1e-3

@@ -13,9 +13,10 @@ from sklearn.utils import gen_batches
 OBJECTIVES = ("ordinal", "multiclass", "regression")
 REGRESSION_SPREAD = 0.6  # in levels; turns a regression's estimate into probabilities
 MOST_LANDMARKS = 1200
-KERNEL_DECAY = 0.7
-KERNEL_PENALTY = 0.03
+KERNEL_DECAY = 0.4
+KERNEL_PENALTY = 0.05
 KERNEL_SHARPNESS = 6.0
+RARE_LEVEL_BOOST = 0.15  # ridge regression shrinks the votes for rare levels most
 BLOCK_ROWS = 2000
 
 
@@ -81,7 +82,7 @@ class KernelVote(BaseEstimator):
         self.count = count
         self.seed = seed
 
-    def fit(self, X: np.ndarray, levels: np.ndarray) -> Self:
+    def fit(self, X: np.ndarray, levels: np.ndarray, groups: np.ndarray) -> Self:
         self.scaler_ = Standardizer().fit(X)
         # A bounded set of landmarks keeps the time linear in the rows, and the model small.
         chosen = np.random.default_rng(self.seed).permutation(len(X))[:MOST_LANDMARKS]
@@ -90,22 +91,28 @@ class KernelVote(BaseEstimator):
         self.prior_ = indicators.mean(axis=0)
         residuals = indicators - self.prior_
 
+        # Fifty fragments of one patient's rhythm say little more than five do.
+        cells = groups * self.count + levels
+        crowding = np.bincount(cells)[cells]
+        weights = crowding.mean() / crowding
+
         among = self._likeness(X[chosen])
         if len(chosen) == len(X):
-            system, goal = among + KERNEL_PENALTY * np.eye(len(X)), residuals[chosen]
+            system, goal = among + np.diag(KERNEL_PENALTY / weights[chosen]), residuals[chosen]
         else:
             system, goal = KERNEL_PENALTY * among + 1e-6 * np.eye(len(chosen)), 0
             for block in gen_batches(len(X), BLOCK_ROWS):
                 likeness = self._likeness(X[block])
-                system, goal = system + likeness.T @ likeness, goal + likeness.T @ residuals[block]
-        self.weights_ = linalg.cho_solve(linalg.cho_factor(system), goal)
+                weighted = likeness.T * weights[block]
+                system, goal = system + weighted @ likeness, goal + weighted @ residuals[block]
+        self.coef_ = linalg.cho_solve(linalg.cho_factor(system), goal)
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        votes = [
-            self._likeness(X[rows]) @ self.weights_ for rows in gen_batches(len(X), BLOCK_ROWS)
-        ]
-        return softmax(KERNEL_SHARPNESS * (np.vstack(votes) + self.prior_), axis=1)
+        votes = [self._likeness(X[rows]) @ self.coef_ for rows in gen_batches(len(X), BLOCK_ROWS)]
+        boost = np.maximum(self.prior_, 0.01) ** -RARE_LEVEL_BOOST
+        scores = (np.vstack(votes) + self.prior_) * boost / boost.mean()
+        return softmax(KERNEL_SHARPNESS * scores, axis=1)
 
     def _scaled(self, X: np.ndarray) -> np.ndarray:
         return self.scaler_.transform(X).clip(-3, 3).astype(np.float32)

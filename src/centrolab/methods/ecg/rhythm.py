@@ -15,6 +15,7 @@ Columns = dict[str, np.ndarray]
 SPECTRUM_EDGES = (0.5, 1.2, 1.8, 2.4, 3, 3.6, 4.3, 5, 6, 7, 8.5, 10, 12, 15, 19, 24, 30, 40)
 OCTAVES = ((1, 3), (3, 6), (6, 12), (12, 24), (24, 48))
 PULSE_EDGES = (0.3, 0.9, 1.5, 2.2, 3.2, 4.5, 8)
+PATTERN_STEPS = (1, 2, 4, 8, 16, 28)
 TINY = 1e-12
 
 
@@ -26,6 +27,7 @@ def rhythm_features(clean: np.ndarray, envelope: np.ndarray) -> Columns:
         **named("envelope_autocorrelation", _autocorrelation(envelope)),
         **named("oscillation", _oscillation(smooth)),
         **named("complexity", _complexity(clean)),
+        **named("pattern", _patterns(clean)),
         **named("amplitude", _distribution(clean)),
         **named("slope", _distribution(np.diff(fourier_filter(clean, (0.5, 20))[0]))),
         **named("slow_slope", _distribution(np.diff(smooth))),
@@ -164,6 +166,24 @@ def _complexity(clean: np.ndarray) -> Columns:
         columns[f"still_{4 * step}ms"] = (np.abs(change) < 0.04 * step**0.7).mean(axis=1)
     for name, level in (("low", -0.7), ("middle", 0.0), ("high", 1.0)):
         columns[f"{name}_crossings_hz"] = np.diff(signal > level).mean(axis=1) * RATE / 2
+    return columns
+
+
+def _patterns(clean: np.ndarray) -> Columns:
+    """How often each of 16 local shapes occurs, in windows of six widths.
+
+    A shape is the signs of the window's first four cosine coefficients, written as four bits.
+    """
+    cosines = fft.dct(np.eye(8))[:, 1:5]
+    bands = fourier_filter(clean, *((0.5, min(40, 120 / step)) for step in PATTERN_STEPS))
+    columns = {}
+    for step, band in zip(PATTERN_STEPS, bands, strict=True):
+        windows = np.lib.stride_tricks.sliding_window_view(band, 7 * step + 1, axis=1)
+        shapes = (windows[:, ::2, ::step] @ cosines > TINY) @ (8, 4, 2, 1)
+        slots = shapes + 16 * np.arange(len(clean))[:, None]
+        counts = np.bincount(slots.ravel(), minlength=16 * len(clean)).reshape(-1, 16)
+        for shape, column in enumerate(np.sqrt(counts / shapes.shape[1]).T):
+            columns[f"{32 * step}ms_{shape:04b}"] = column
     return columns
 
 

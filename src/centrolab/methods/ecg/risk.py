@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import convolve1d
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import GroupShuffleSplit
 from sklearn.utils import Tags, check_consistent_length, check_random_state, check_scalar
@@ -41,6 +42,9 @@ class RiskLevelClassifier(ClassifierMixin, BaseEstimator):
         squared error on the level, rounded.
     kernel_share : float
         The kernel model's share of the probabilities; 0 is LightGBM alone.
+    near_miss_credit : float
+        `predict` picks the level with the most expected credit, where the exact level earns 1 and
+        its neighbours this much. 0 picks the most probable level.
     n_estimators, learning_rate, max_depth, num_leaves, min_child_samples
         As in LightGBM.
     colsample_bytree, max_bin, extra_trees
@@ -64,6 +68,7 @@ class RiskLevelClassifier(ClassifierMixin, BaseEstimator):
         *,
         objective: str = "ordinal",
         kernel_share: float = 0.7,
+        near_miss_credit: float = 0.0,
         n_estimators: int = 150,
         learning_rate: float = 0.1,
         max_depth: int = -1,
@@ -78,6 +83,7 @@ class RiskLevelClassifier(ClassifierMixin, BaseEstimator):
     ) -> None:
         self.objective = objective
         self.kernel_share = kernel_share
+        self.near_miss_credit = near_miss_credit
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
         self.max_depth = max_depth
@@ -91,13 +97,15 @@ class RiskLevelClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """`groups` names each row's recording, so that `diagnostics` can hold back whole ones."""
+        """`groups` names each row's recording, so that no one patient outweighs the rest."""
         self._check_parameters()
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
         check_classification_targets(y)
         check_consistent_length(y, groups)
         self.classes_, levels = np.unique(y, return_inverse=True)
-        self.groups_ = None if groups is None else pd.factorize(np.asarray(groups))[0]
+        self.groups_ = pd.factorize(
+            np.asarray(range(len(y)) if groups is None else groups), use_na_sentinel=False
+        )[0]
         if len(self.classes_) < 2:
             raise ValueError(f"Grading needs two levels or more, but y has one class: {y[0]!r}.")
         features = self._features(X)
@@ -112,7 +120,9 @@ class RiskLevelClassifier(ClassifierMixin, BaseEstimator):
         settings = {name: getattr(self, name) for name in _LIGHTGBM_PARAMETERS} | {"seed": seed}
         self.trees_ = Trees(self.objective, count, self.n_estimators, settings)
         self.trees_.fit(features, levels)
-        self.kernel_ = KernelVote(count, seed).fit(features, levels) if self.kernel_share else None
+        self.kernel_ = None
+        if self.kernel_share:
+            self.kernel_ = KernelVote(count, seed).fit(features, levels, self.groups_[usable])
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -125,7 +135,7 @@ class RiskLevelClassifier(ClassifierMixin, BaseEstimator):
         return probabilities
 
     def predict(self, X: Any) -> np.ndarray:
-        levels = self.predict_proba(X).argmax(axis=1)
+        levels = self._decide(self.predict_proba(X))
         return self.classes_[levels]
 
     def usable(self, X: Any) -> np.ndarray:
@@ -139,7 +149,7 @@ class RiskLevelClassifier(ClassifierMixin, BaseEstimator):
             features[usable],
             np.searchsorted(self.classes_, np.asarray(training.y))[usable],
         )
-        groups = np.arange(len(levels)) if self.groups_ is None else self.groups_[usable]
+        groups = self.groups_[usable]
         if len(np.unique(groups)) < 4:
             return []
         splitter = GroupShuffleSplit(1, test_size=0.25, random_state=0)
@@ -157,16 +167,16 @@ class RiskLevelClassifier(ClassifierMixin, BaseEstimator):
         }
         probabilities = trees.predict_proba(features[held])
         if self.kernel_ is not None:
-            kernel = clone(self.kernel_).fit(features[seen], levels[seen])
+            kernel = clone(self.kernel_).fit(features[seen], levels[seen], groups[seen])
             probabilities = self._blend(probabilities, kernel.predict_proba(features[held]))
         misses = pd.DataFrame(
             {
                 "row": training.row_numbers[usable][held],
-                "prediction minus truth": probabilities.argmax(axis=1) - levels[held],
+                "prediction minus truth": self._decide(probabilities) - levels[held],
             },
             index=[f"level {training.class_names[level]}" for level in levels[held]],
         )
-        unit = "rows" if self.groups_ is None else "groups"
+        unit = "rows" if len(np.unique(groups)) == len(groups) else "groups"
         note = f"From a second fit, with a quarter of the training {unit} held back."
         return [
             Exhibit(
@@ -187,6 +197,10 @@ class RiskLevelClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
+    def _decide(self, probabilities: np.ndarray) -> np.ndarray:
+        credits = [self.near_miss_credit, 1, self.near_miss_credit]
+        return convolve1d(probabilities, credits, mode="constant").argmax(axis=1)
+
     def _blend(self, trees: np.ndarray, kernel: np.ndarray) -> np.ndarray:
         return (1 - self.kernel_share) * trees + self.kernel_share * kernel
 
@@ -206,6 +220,7 @@ class RiskLevelClassifier(ClassifierMixin, BaseEstimator):
             if getattr(self, name) not in valid:
                 raise ValueError(f"{name} must be one of {valid}; got {getattr(self, name)!r}.")
         check_scalar(self.kernel_share, "kernel_share", Real, min_val=0, max_val=1)
+        check_scalar(self.near_miss_credit, "near_miss_credit", Real, min_val=0, max_val=0.99)
         check_scalar(self.learning_rate, "learning_rate", Real, min_val=1e-9)
         check_scalar(self.colsample_bytree, "colsample_bytree", Real, min_val=1e-9, max_val=1)
         least = {"n_estimators": 1, "num_leaves": 2, "min_child_samples": 1, "max_bin": 2}
