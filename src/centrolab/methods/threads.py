@@ -24,19 +24,22 @@ _ROW_MULTIPLE = 64
 
 
 def map_blocks(
-    kernel: Callable[..., Result], n_rows: int, row_cost: int, *args: Any
+    kernel: Callable[..., Result], n_rows: int, row_cost: int, *args: Any, min_rows: int = 1
 ) -> list[Result]:
     """Call `kernel(start, stop, *args)` on each block of rows; return the results in row order.
 
-    `row_cost` is the rough number of arithmetic operations per row. The blocks depend on it and
-    on `n_rows` alone, so a sum over the results is the same for any number of threads. Small
-    inputs make one block, which runs in the calling thread.
+    `row_cost` is the rough number of arithmetic operations per row, and `min_rows` is for kernels
+    with a cost per block. The blocks depend on these and on `n_rows` alone, so a sum over the
+    results is the same for any number of threads. Small inputs make one block, which runs in the
+    calling thread.
     """
-    block_rows = max(_MIN_BLOCK_COST // max(row_cost, 1), -(-n_rows // _MAX_BLOCKS), 1)
-    block_rows += -block_rows % _ROW_MULTIPLE
-    if n_rows <= block_rows:
+    n_blocks = min(n_rows * row_cost // _MIN_BLOCK_COST, n_rows // min_rows, _MAX_BLOCKS)
+    if n_blocks < 2:
         return [kernel(0, n_rows, *args)]
 
+    n_blocks = 1 << int(n_blocks).bit_length() - 1  # a power of two divides evenly among the cores
+    block_rows = -(-n_rows // n_blocks)
+    block_rows += -block_rows % _ROW_MULTIPLE
     starts = range(0, n_rows, block_rows)
     unclaimed = iter(starts)
     results: dict[int, Result] = {}

@@ -1,0 +1,70 @@
+"""The paper's three parameters, and the rule by which outliers lose weight."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from centrolab.methods.compiling import compiled
+from centrolab.methods.kmeans.validation import require, require_count
+
+# Rows beyond this many mean distances are left out of the mean, or a few wild rows would raise
+# the threshold enough to hide behind it.
+_WILD = 3.0
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The parameters that both estimators share, checked."""
+
+    alpha: float
+    theta_multiplier: float
+    adjust_every: int
+    max_iter: int
+    tol: float
+
+    @classmethod
+    def of(cls, estimator: Any) -> "Schedule":
+        alpha, theta, tol = estimator.alpha, estimator.theta_multiplier, estimator.tol
+        require(isinstance(alpha, Real) and 0 < alpha <= 1, "alpha", "in (0, 1]", alpha)
+        require(isinstance(theta, Real) and theta > 0, "theta_multiplier", "above 0", theta)
+        require(isinstance(tol, Real) and tol >= 0, "tol", "at least 0", tol)
+        require_count("adjust_every", estimator.adjust_every)
+        require_count("max_iter", estimator.max_iter)
+        return cls(float(alpha), float(theta), estimator.adjust_every, estimator.max_iter, tol)
+
+
+@compiled
+def mean_distances(
+    distances: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_clusters: int
+) -> np.ndarray:
+    """Each cluster's mean distance, without its wild rows."""
+    means, totals, masses = np.zeros(n_clusters), np.zeros(n_clusters), np.zeros(n_clusters)
+    for trim in range(3):
+        for row in range(len(distances)):
+            k = np.uintp(labels[row])
+            if trim == 0 or distances[row] <= _WILD * means[k]:
+                totals[k] += weights[row] * distances[row]
+                masses[k] += weights[row]
+        for cluster in range(n_clusters):
+            means[cluster] = totals[cluster] / masses[cluster] if masses[cluster] else 0.0
+            totals[cluster] = masses[cluster] = 0.0
+    return means
+
+
+@compiled
+def decay_outliers(
+    distances: np.ndarray,
+    labels: np.ndarray,
+    thresholds: np.ndarray,
+    is_wrong: np.ndarray,
+    alpha: float,
+    row_weights: np.ndarray,
+) -> None:
+    """Multiply the weights of far or misclassified rows by `alpha`, and reset the others to 1."""
+    for row in range(len(distances)):
+        is_far = distances[row] > thresholds[np.uintp(labels[row])]
+        is_outlier = is_far | (len(is_wrong) > 0 and is_wrong[row])
+        # The floor keeps a cluster that holds only outliers from losing its mean.
+        row_weights[row] = max(row_weights[row] * alpha, 1e-100) if is_outlier else 1.0
