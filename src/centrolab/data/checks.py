@@ -12,6 +12,7 @@ from centrolab.methods.imbalance.smote import capped_sample
 # Iris's best column, a famously strong one, reaches 0.96.
 _LEAK_SCORE = 0.97
 _MIN_CLASS_ROWS = 5
+_MIN_FILLED = 0.1  # of each class, for a column with gaps to count as a copy
 _FOLDS = 3
 _SAMPLED_CELLS = 3_000_000
 _TESTED_NUMBERS = 12
@@ -19,13 +20,12 @@ _TESTED_NUMBERS = 12
 
 @dataclass
 class Leak:
-    column: str
-    score: float  # the balanced accuracy of this column alone
-    is_copy: bool  # its values and the classes match one to one
+    columns: list[str]  # several if they spell out the class together, as in one-hot coding
+    score: float | None = None  # balanced accuracy on held-out rows; None for a copy
 
 
 def leaking_columns(task: Task) -> list[Leak]:
-    """Columns that alone predict the target nearly perfectly on held-out rows, the surest first."""
+    """Copies of the target, and then columns that alone predict it nearly perfectly."""
     random = np.random.RandomState(0)
     size = int(np.clip(_SAMPLED_CELLS / task.X.shape[1], 1_000, 12_000))
     rows = random.permutation(capped_sample(task.y, size + 10 * len(task.target.classes), random))
@@ -35,21 +35,37 @@ def leaking_columns(task: Task) -> list[Leak]:
         return []
     X, weights = task.X[rows], 1 / (np.bincount(y)[y] * len(classes))
     folds = _folds(y, None if task.groups is None else task.groups[rows])
+    names, copies = task.schema.names, _copies(X, y)
 
     is_category = np.array([column.kind == "category" for column in task.schema.columns])
-    numbers = np.flatnonzero(~is_category)
-    leaks = []
-    for position in [*np.flatnonzero(is_category), *numbers[_suspects(X[:, numbers], y, weights)]]:
-        values = X[:, position]
-        codes = pd.factorize(values, use_na_sentinel=False)[0]
-        is_copy = codes.max() + 1 == len(classes) == len(pd.unique(codes * len(classes) + y))
-        rule, given = (_by_lookup, codes) if is_category[position] else (_by_ranges, values)
-        score = 0.0
-        for test in [] if is_copy else folds:
-            score += weights[test] @ (rule(given, y, weights, test) == y[test])
-        if is_copy or score >= _LEAK_SCORE:
-            leaks.append(Leak(task.schema.columns[position].name, score or 1.0, bool(is_copy)))
-    return sorted(leaks, key=lambda leak: (-leak.is_copy, -leak.score))
+    untested = ~np.isin(np.arange(len(names)), [at for copy in copies for at in copy])
+    numbers = np.flatnonzero(untested & ~is_category)
+    suspects = numbers[_suspects(X[:, numbers], y, weights)]
+    scores = {}
+    for position in [*np.flatnonzero(untested & is_category), *suspects]:
+        rule = _by_lookup if is_category[position] else _by_ranges
+        # Ranks, because a tree's float32 would merge large codes. Gaps come last.
+        ranks = np.unique(X[:, position], return_inverse=True)[1]
+        hits = (weights[test] @ (rule(ranks, y, weights, test) == y[test]) for test in folds)
+        scores[names[position]] = float(sum(hits))
+    strongest = sorted(scores.items(), key=lambda pair: -pair[1])
+    return [
+        *(Leak([names[position] for position in copy]) for copy in copies),
+        *(Leak([name], score) for name, score in strongest if score >= _LEAK_SCORE),
+    ]
+
+
+def _copies(X: np.ndarray, y: np.ndarray) -> list[list[int]]:
+    """Columns with one value per class, gaps aside, that tell all classes apart."""
+    by_class = pd.DataFrame(X, copy=False).groupby(y)
+    values = by_class.max()
+    needed = np.maximum(_MIN_CLASS_ROWS, _MIN_FILLED * by_class.size())
+    fixed = (values == by_class.min()).all() & by_class.count().ge(needed, axis=0).all()
+    distinct = values.loc[:, fixed].nunique()
+    alone = distinct.index[distinct == len(values)].tolist()
+    parts = distinct.index[distinct.between(2, len(values) - 1)].tolist()
+    together = [parts] if parts and not values[parts].duplicated().any() else []
+    return [[position] for position in alone] + together
 
 
 def _folds(y: np.ndarray, groups: np.ndarray | None) -> list[np.ndarray]:
@@ -79,10 +95,9 @@ def _by_lookup(
 
 
 def _by_ranges(
-    values: np.ndarray, y: np.ndarray, weights: np.ndarray, test: np.ndarray
+    ranks: np.ndarray, y: np.ndarray, weights: np.ndarray, test: np.ndarray
 ) -> np.ndarray:
-    """Too few ranges to memorise rows. Ranks, because float32 would merge large codes."""
-    ranks = np.unique(values, return_inverse=True)[1][:, None]
+    """A class for each of a few ranges, too few to memorise rows."""
     tree = DecisionTreeClassifier(
         criterion="entropy",
         max_leaf_nodes=2 * int(y.max()) + 16,
@@ -90,7 +105,7 @@ def _by_ranges(
         min_impurity_decrease=0.01 / int(y.max() + 1),
         random_state=0,
     )
-    return tree.fit(ranks[~test], y[~test], weights[~test]).predict(ranks[test])
+    return tree.fit(ranks[~test, None], y[~test], weights[~test]).predict(ranks[test, None])
 
 
 @dataclass

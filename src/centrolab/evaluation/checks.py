@@ -3,14 +3,14 @@
 import math
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 
-import numpy as np
 from scipy import stats
 
 from centrolab.data.checks import leaking_columns, repeated_rows
 from centrolab.data.task import Task
 from centrolab.evaluation.metrics import TIMINGS, direction
-from centrolab.evaluation.results import Finding, ModelResult, Ranking, SearchResult
+from centrolab.evaluation.results import Finding, ModelResult, Ranking, SearchResult, Trial
 from centrolab.evaluation.significance import ALPHA
 from centrolab.evaluation.space import Dimension, is_number
 
@@ -33,14 +33,19 @@ def _leaks(task: Task) -> Iterator[str]:
     leaks, target = leaking_columns(task), task.target.name
     sources = {column.name: column.source for column in task.schema.columns}
     for leak in leaks[:_NAMED_LEAKS]:
-        evidence = f"alone predicts {target!r} with balanced accuracy {leak.score:.3f}"
-        evidence = f"is a copy of the target {target!r}" if leak.is_copy else evidence
-        yield (
-            f"Column {leak.column!r} {evidence}: a likely leak. Unless it is known before the "
-            f"outcome, leave it out with --drop {shlex.quote(sources[leak.column])}."
-        )
-    if others := [repr(leak.column) for leak in leaks[_NAMED_LEAKS:]]:
-        yield f"These columns also predict {target!r} alone: {', '.join(others)}."
+        listed = ", ".join(map(repr, leak.columns))
+        if leak.score is not None:
+            evidence = (
+                f"Column {listed} alone predicts {target!r} (balanced accuracy {leak.score:.3f})"
+            )
+        elif len(leak.columns) > 1:
+            evidence = f"The columns {listed} together are a copy of the target {target!r}"
+        else:
+            evidence = f"Column {listed} is a copy of the target {target!r}"
+        drops = " ".join(f"--drop {shlex.quote(sources[name])}" for name in leak.columns)
+        yield f"{evidence}: a likely leak. Unless that is known before the outcome, add {drops}"
+    if others := [repr(name) for leak in leaks[_NAMED_LEAKS:] for name in leak.columns]:
+        yield f"These columns also give {target!r} away: {', '.join(others)}."
 
 
 def _duplicates(task: Task) -> Iterator[str]:
@@ -77,16 +82,17 @@ def _edges(best: ModelResult | None) -> Iterator[str]:
     if best is None or (search := best.search) is None or search.best is None:
         return
     for name, dimension in search.space.items():
-        value = search.best.params.get(name)
+        value = search.best.params.get(name, "not searched")
         if dimension.choices is not None or dimension.low == dimension.high or not is_number(value):
             continue
-        upper = _place(dimension, search.best.params[name]) > 0.5
-        wider = _widened(dimension, upper)
-        if wider is not None and _improves_towards_edge(search, name, upper):
+        upper = _place(dimension, value) > 0.5
+        wider = _widened(dimension, value, upper)
+        if wider != dimension and _improves_towards_edge(search, search.best, name, upper):
+            where = "at" if dimension.low <= value <= dimension.high else "past"
             yield (
-                f"The best {name} of {best.label}, {value:.4g}, is at the "
-                f"{'upper' if upper else 'lower'} edge of its range, and scores improve towards "
-                f"it. Widen the search: tune model={best.model} model.{name}='{wider}'"
+                f"The best {name} of {best.label}, {value:.4g}, is {where} the "
+                f"{'upper' if upper else 'lower'} edge of its range. Better values may lie further "
+                f"out: tune with model={best.model} model.{name}='{_as_override(wider)}'"
             )
 
 
@@ -98,45 +104,56 @@ def _place(dimension: Dimension, value: float) -> float:
     return (value - low) / (high - low)
 
 
-def _improves_towards_edge(search: SearchResult, name: str, upper: bool) -> bool:
-    """The best trial is at the edge, nothing further in equals it, and the trend is no accident."""
-    objective = search.objectives[0]
+def _improves_towards_edge(search: SearchResult, best: Trial, name: str, upper: bool) -> bool:
+    """The best trial is at the edge, none further in equals it, and the trend is no accident."""
+    objective, dimension = search.objectives[0], search.space[name]
+
+    def distance(trial: Trial) -> float:
+        place = _place(dimension, trial.params[name])
+        return 1 - place if upper else place
+
+    def goodness(trial: Trial) -> float:
+        return round(direction(objective) * trial.metrics[objective], 12)
+
     trials = [t for t in search.trials if t.state != "failed" and is_number(t.params.get(name))]
-    places = np.array([_place(search.space[name], trial.params[name]) for trial in trials])
-    distance = 1 - places if upper else places
-    goodness = direction(objective) * np.array([trial.metrics[objective] for trial in trials])
-    at = next(position for position, trial in enumerate(trials) if trial is search.best)
-    further_in = distance > _NEAR_EDGE
-    rivals = goodness[further_in & [trial.state == "complete" for trial in trials]]
-    if len(trials) < 3 or distance[at] > _EDGE or not further_in.any():
+    further_in = [trial for trial in trials if distance(trial) > _NEAR_EDGE]
+    if distance(best) > _EDGE or not further_in or len(trials) < 3:
         return False
-    if np.ptp(goodness) == 0 or (rivals >= goodness[at] - 1e-12).any():
+    if any(goodness(t) >= goodness(best) for t in further_in if t.state == "complete"):
         return False
-    # The trend of any searched range could have drawn attention, so each gets a part of ALPHA.
-    ranges = sum(dimension.choices is None for dimension in search.space.values())
-    return stats.spearmanr(distance, goodness, alternative="less").pvalue < ALPHA / ranges
+    if distance(best) < 0:  # the model's own value, from outside the range
+        return True
+    scores = list(map(goodness, trials))
+    # A trend in any of the ranges would have drawn attention, so they share the error rate.
+    level = ALPHA / sum(each.choices is None for each in search.space.values())
+    return len(set(scores)) > 1 and (
+        stats.spearmanr(list(map(distance, trials)), scores, alternative="less").pvalue < level
+    )
 
 
-def _widened(dimension: Dimension, upper: bool) -> str | None:
-    """The range in override syntax with one end moved out; None if that end is a natural limit.
+def _widened(dimension: Dimension, value: float, upper: bool) -> Dimension:
+    """The range with one end moved out past `value`, but never past a natural limit.
 
     Such limits are 0, a count of 1 or 2 at the low end, and a fraction's 1 at the high end.
     """
-    low, high, step = dimension.low, dimension.high, dimension.step
+    if value <= 0 < dimension.low:  # stands for "off" or "no limit"
+        return dimension
+    low, high = min(dimension.low, value), max(dimension.high, value)
     factor = 4 if dimension.integer else 100
     if upper:
-        if high == 0 or (high == 1 and not dimension.integer):
-            return None
         further = high * factor if dimension.log else 2 * high - low
-        high = min(further, 1) if high < 1 else further
-    else:
-        floor = 1 if dimension.integer else step or 0
-        if low == 0 or 0 < low <= floor + dimension.integer:
-            return None
-        low = low / factor if dimension.log else 2 * low - high
-        if dimension.low > 0 and low <= floor:
-            low = floor or dimension.low / 10
-    numbers = [low, high, step] if step else [low, high]
+        limit = 0 if high <= 0 else 1 if high <= 1 and not dimension.integer else math.inf
+        return replace(dimension, high=min(further, limit))
+    if low == 0 or (dimension.integer and 0 < low <= 2):
+        return replace(dimension, low=low)
+    further = low / factor if dimension.log else 2 * low - high
+    if low > 0 and (dimension.integer or dimension.step or not dimension.log):
+        further = max(further, 1 if dimension.integer else min(dimension.step or low / 10, low))
+    return replace(dimension, low=further)
+
+
+def _as_override(dimension: Dimension) -> str:
+    numbers = [dimension.low, dimension.high, *([dimension.step] if dimension.step else [])]
     listed = ", ".join(str(round(n)) if dimension.integer else f"{n:.6g}" for n in numbers)
-    sweep = f"{'range' if dimension.integer or step else 'interval'}({listed})"
+    sweep = f"{'range' if dimension.integer or dimension.step else 'interval'}({listed})"
     return f"tag(log, {sweep})" if dimension.log else sweep

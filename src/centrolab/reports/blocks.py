@@ -74,11 +74,13 @@ def _table(exhibit: Exhibit) -> Table:
     lengths = [max((len(row[at].text) for row in cells), default=0) for at in range(len(header))]
 
     def characters(headings: list[int]) -> float:
-        columns = sum(max(pair) + 3 - 2 * shaded for pair in zip(lengths, headings, strict=True))
+        columns = sum(
+            max(*pair, 2) + 3 - 2 * shaded for pair in zip(lengths, headings, strict=True)
+        )
         return max(map(len, names), default=0) + columns
 
     longest_words = [max(map(len, name.split()), default=0) for name in header]
-    turned = shaded and characters(longest_words) > _HALF_PAGE and max(map(len, header)) > 3
+    turned = shaded and characters(longest_words) > _HALF_PAGE and max(longest_words, default=0) > 3
     corner = " / ".join(str(name) for name in data.index.names if name is not None)
     if exhibit.x_label and exhibit.y_label:
         corner = f"{exhibit.y_label} ↓ {exhibit.x_label} →"

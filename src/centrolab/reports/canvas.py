@@ -37,6 +37,7 @@ _STYLE: dict[Any, Any] = {
     "axes.formatter.limits": (-4, 6),
     "axes.titlesize": 9,
     "axes.titley": 1.0,
+    "date.converter": "concise",
     "grid.color": "#e2e8f0",
     "xtick.color": "#475569",
     "ytick.color": "#475569",

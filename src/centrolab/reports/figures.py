@@ -1,7 +1,7 @@
 """A chart for each kind of exhibit."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,6 @@ import pandas as pd
 from centrolab.methods.diagnostics import Exhibit
 from centrolab.reports.canvas import (
     BLUE,
-    HEIGHT,
     INK,
     LINE,
     WIDTH,
@@ -63,7 +62,7 @@ def _chart(exhibit: Exhibit, draw: Callable[[Sheet], None], **size: float) -> Ch
     return Chart(exhibit.title, draw, exhibit.note, **size)
 
 
-def _series_margin(sheet: Sheet, names: pd.Index) -> float:
+def _series_margin(sheet: Sheet, names: Collection[Any]) -> float:
     return sheet.legend(list(names)) if len(names) > 1 else 0.2
 
 
@@ -106,7 +105,9 @@ def _bars(exhibit: Exhibit) -> Chart:
             label_axes(axes, exhibit.y_label or exhibit.x_label, "")
         axes.grid(axis="y" if upright else "x")
 
-    return _chart(exhibit, draw, width=width, height=HEIGHT if upright else height)
+    if upright:
+        return _chart(exhibit, draw, width=width)
+    return _chart(exhibit, draw, width=max(WIDTH, text_width(names) + legend + 2.6), height=height)
 
 
 def _x_values(axes: Any, index: pd.Index) -> np.ndarray:
@@ -129,9 +130,14 @@ def _plot(axes: Any, x: np.ndarray, y: np.ndarray, shade: str) -> None:
 def _lines(exhibit: Exhibit) -> Chart:
     exhibit = clipped(exhibit, None, _MAX_LINES)
     data = exhibit.data
+    marks = pd.DataFrame() if exhibit.marks is None else exhibit.marks
+    groups, group_names = pd.factorize(marks.index)
 
     def draw(sheet: Sheet) -> None:
-        axes = sheet.axes(right=_series_margin(sheet, data.columns))
+        axes = sheet.axes(right=_series_margin(sheet, [*data.columns, *group_names]))
+        if len(marks):
+            shade = [colour(data.shape[1] + group) for group in groups]
+            axes.scatter(*as_floats(marks).T, c=shade, s=22, zorder=3)
         x = _x_values(axes, data.index)
         for position, y in enumerate(as_floats(data).T):
             _plot(axes, x, y, colour(position))
@@ -187,7 +193,7 @@ def _scatter(exhibit: Exhibit) -> Chart:
         right = _series_margin(sheet, names)
         flat: dict[str, Any] = {}
         if data.shape[1] == 3:
-            axes = sheet.axes(0, right + 0.2, 0.3, 0, projection="3d", computed_zorder=False)
+            axes = sheet.axes(0, right + 0.2, 0.2, 0, projection="3d", computed_zorder=False)
             axes.set_zlabel(shorten(data.columns[2]))
             flat = {"depthshade": False}
         else:

@@ -7,12 +7,7 @@ from centrolab.data.task import Task
 from centrolab.evaluation.results import ModelResult, SearchResult, Trial
 from centrolab.reports.figures import figure_png
 from centrolab.reports.sections.predictions import class_score_exhibit, confusion_exhibit
-from centrolab.reports.sections.search import (
-    SEARCH_SCORE_NOTE,
-    history_chart,
-    importance_exhibit,
-    pareto_chart,
-)
+from centrolab.reports.sections.search import SEARCH_SCORE_NOTE, search_plots
 
 
 def run_files(task: Task, result: ModelResult) -> dict[str, bytes | str]:
@@ -35,16 +30,13 @@ def _search_files(search: SearchResult, best: Trial, model: str) -> dict[str, by
         scores = {name: trial.metrics[name] for name in search.objectives}
         return {"trial": trial.number, "params": trial.params, "search_scores": scores}
 
-    files: dict[str, bytes | str] = {
-        "best_settings.json": _json(**described(best), note=SEARCH_SCORE_NOTE),
-        "search_history.png": history_chart(search, model).png(),
-    }
+    plots = search_plots(search, model)
+    files: dict[str, bytes | str] = {f"{name}.png": plot.png() for name, plot in plots.items()}
+    files["best_settings.json"] = _json(**described(best), note=SEARCH_SCORE_NOTE)
     if search.importances:
-        files["parameter_importances.json"] = _json(importances=search.importances)
-        files["parameter_importances.png"] = figure_png(importance_exhibit(search, model))
+        files["parameter_importances.json"] = _json(**search.importances)
     if search.pareto:
         files["pareto.json"] = _json(front=list(map(described, search.pareto)))
-        files["pareto.png"] = pareto_chart(search, model).png()
     return files
 
 

@@ -77,7 +77,14 @@ def _critical_difference(across: AcrossData) -> Chart:
             shade = GREY if position else BLUE
             axes.plot([rank, rank, end], [0, y, y], color=shade, lw=1.1, clip_on=False)
             side = "right" if on_left else "left"
-            axes.text(end, y, f" {name} ", ha=side, va="center", color=INK if position else BLUE)
+            axes.text(
+                end,
+                y,
+                f"\N{NBSP}{name}\N{NBSP}",
+                ha=side,
+                va="center",
+                color=INK if position else BLUE,
+            )
         for position, (first, last) in enumerate(groups):
             y = 0.6 + 0.5 * position
             axes.plot(ranks[[first, last]], [y, y], ORANGE, lw=3, marker="|", ms=3, clip_on=False)
@@ -86,7 +93,7 @@ def _critical_difference(across: AcrossData) -> Chart:
         "An orange bar joins models that these data sets cannot tell apart: their mean ranks lie "
         f"within Nemenyi's critical difference, {across.critical_difference:.2f}."
     )
-    size = max(WIDTH, 2 * margin + 2.2), 0.55 + 0.24 * depth
+    size = max(WIDTH, 2 * margin + 2.6), 0.55 + 0.28 * depth
     return Chart("Critical-difference diagram", draw, note, *size)
 
 

@@ -9,7 +9,8 @@ from centrolab.data.encoding import FrameEncoder
 from centrolab.data.task import Task
 from centrolab.methods.diagnostics import Exhibit
 from centrolab.methods.imbalance.overlap import overlap_exhibits
-from centrolab.methods.imbalance.smote import capped_sample
+from centrolab.methods.imbalance.smote import sample_each_class
+from centrolab.reports.association import correlation_with_target, cramers_v
 from centrolab.reports.sections import Section
 
 _SAMPLED_CELLS, _MIN_SAMPLE, _MAX_SAMPLE = 2_000_000, 2_000, 50_000
@@ -31,82 +32,85 @@ def data_section(task: Task) -> Section:
         summary += f" Groups: {len(np.unique(task.groups)):,}."
     balance = pd.DataFrame({"rows": counts}, task.target.classes)
     exhibits = [Exhibit("Class balance", "bars", balance, "", task.target.name, "rows")]
-    exhibits += _correlations(task, np.flatnonzero(~is_category))
+    # A signal's samples are not compared one by one, so their correlations and overlap say nothing.
+    is_table = task.sampling_rate is None
+    if task.sampling_rate is not None:
+        exhibits.append(_example_signals(task, task.sampling_rate))
+    else:
+        exhibits += _associations(task, np.flatnonzero(is_category))
+        exhibits += _correlations(task, np.flatnonzero(~is_category))
     if len(gaps := gaps[gaps > 0].sort_values(ascending=False, kind="stable")):
         table = pd.DataFrame({"gaps": gaps, "share of rows": gaps / len(task.y)})
         exhibits.append(Exhibit("Gaps", "table", table))
-    if counts.max() >= _IMBALANCED * counts.min():
+    if is_table and counts.max() >= _IMBALANCED * counts.min():
         exhibits += _overlap(task)
     categories = _category_counts(task, np.flatnonzero(is_category))
     return Section("Data", [summary], exhibits, subsections=[categories])
 
 
-def _sample_size(task: Task) -> int:
-    return int(np.clip(_SAMPLED_CELLS / task.X.shape[1], _MIN_SAMPLE, _MAX_SAMPLE))
+def _random_rows(task: Task) -> np.ndarray:
+    size = int(np.clip(_SAMPLED_CELLS / task.X.shape[1], _MIN_SAMPLE, _MAX_SAMPLE))
+    return np.random.default_rng(0).permutation(len(task.y))[:size]
+
+
+def _sampled(task: Task, rows: np.ndarray) -> str:
+    return (
+        f" The table is cut to a sample of {len(rows):,} rows." if len(rows) < len(task.y) else ""
+    )
+
+
+def _most_related(shown: int, total: int) -> str:
+    return f" The {shown} of {total:,} columns most related to the target." if total > shown else ""
+
+
+def _example_signals(task: Task, sampling_rate: float) -> Exhibit:
+    codes, firsts = np.unique(task.y, return_index=True)
+    names = [f"{task.target.name} = {task.target.classes[code]}" for code in codes]
+    seconds = np.arange(task.X.shape[1]) / sampling_rate
+    signals = pd.DataFrame(task.X[firsts].T, seconds, names)
+    return Exhibit("The first signal of each class", "panels", signals, x_label="seconds")
+
+
+def _associations(task: Task, categorical: np.ndarray) -> list[Exhibit]:
+    if not len(categorical):
+        return []
+    rows = _random_rows(task)
+    names = [task.schema.columns[position].name for position in categorical]
+    strength = pd.Series([cramers_v(task.X[rows, at], task.y[rows]) for at in categorical], names)
+    note = "0 if the categories say nothing about the class, 1 if they fix it."
+    note += _most_related(_BARS, len(names)) + _sampled(task, rows)
+    bars = strength.nlargest(_BARS).to_frame("association")
+    return [
+        Exhibit("Association of categories with the target", "bars", bars, note, "", "Cramér's V")
+    ]
 
 
 def _correlations(task: Task, numeric: np.ndarray) -> list[Exhibit]:
     if not len(numeric):
         return []
-    rows = np.random.default_rng(0).permutation(len(task.y))[: _sample_size(task)]
-    sampled = f" From {len(rows):,} random rows." if len(rows) < len(task.y) else ""
+    rows = _random_rows(task)
+    sampled = _sampled(task, rows)
     names = [task.schema.columns[position].name for position in numeric]
     frame = pd.DataFrame(task.X[np.ix_(rows, numeric)], columns=names, copy=False)
-    strength, measure = _with_target(task, frame.to_numpy(), task.y[rows])
+    strength, measure = correlation_with_target(frame.to_numpy(), task.y[rows], task.target)
     order = np.argsort(-np.abs(strength), kind="stable")
-
-    def chosen(limit: int) -> str:
-        return f" The {limit} of {len(names):,} columns most related to the target." * (
-            len(names) > limit
-        )
-
     bars = pd.DataFrame({"correlation": strength}, names).iloc[order[:_BARS]]
-    note = measure + chosen(_BARS) + sampled
+    note = measure + _most_related(_BARS, len(names)) + sampled
     exhibits = [Exhibit("Correlation with the target", "bars", bars, note, y_label="correlation")]
     if len(names) > 1:
         matrix = frame.iloc[:, np.sort(order[:_CORRELATED_COLUMNS])].corr()
-        note = "Pearson's correlation." + chosen(_CORRELATED_COLUMNS) + sampled
+        note = "Pearson's correlation." + _most_related(_CORRELATED_COLUMNS, len(names)) + sampled
         exhibits.append(Exhibit("Correlation between columns", "heatmap", matrix, note))
     return exhibits
 
 
-def _with_target(task: Task, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, str]:
-    """Each column's correlation with the target over its filled cells, and what that means."""
-    known, target = ~np.isnan(X), task.target
-
-    def centred(values: np.ndarray) -> np.ndarray:
-        values = np.where(known, values, 0.0)
-        return known * (values - values.sum(axis=0) / np.maximum(known.sum(axis=0), 1))
-
-    def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-        return part / np.where(whole > 0, whole, np.inf)
-
-    X = centred(X)
-    variation = (X**2).sum(axis=0)
-    if target.positive is None and not target.ordered:
-        sums, sizes = (pd.DataFrame(each).groupby(y).sum().to_numpy() for each in (X, known))
-        return np.sqrt(ratio(ratio(sums**2, sizes).sum(axis=0), variation)), (
-            "The correlation ratio: 0 if all classes have the same mean, 1 if the class fixes the "
-            "value."
-        )
-    if target.positive is None:
-        levels, subject = centred(y[:, None]), "the order of the classes"
-    else:
-        levels = centred(y[:, None] == target.positive)
-        subject = f"the class {target.classes[target.positive]!r}"
-    spread = np.sqrt(variation * (levels**2).sum(axis=0))
-    return ratio((X * levels).sum(axis=0), spread), f"Pearson's correlation with {subject}."
-
-
 def _overlap(task: Task) -> list[Exhibit]:
     """On a random sample, which keeps the class shares that neighbourhoods depend on."""
-    random = np.random.RandomState(0)
-    rows = random.permutation(len(task.y))[: min(_sample_size(task), 10_000)]
-    rows = np.union1d(rows, capped_sample(task.y, 10 * len(task.target.classes), random))
+    of_each_class = sample_each_class(task.y, 10, np.random.RandomState(0))
+    rows = np.union1d(_random_rows(task), of_each_class)
     X = FrameEncoder(task.schema.columns).fit_transform(task.X[rows])
-    sampled = f" From a sample of {len(rows):,} rows." * (len(rows) < len(task.y))
     exhibits = overlap_exhibits(X, task.y[rows], task.target.classes)
-    return [replace(exhibit, note=exhibit.note + sampled) for exhibit in exhibits]
+    return [replace(exhibit, note=exhibit.note + _sampled(task, rows)) for exhibit in exhibits]
 
 
 def _category_counts(task: Task, categorical: np.ndarray) -> Section:

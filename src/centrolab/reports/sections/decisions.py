@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from centrolab.data.roles import categorise
+from centrolab.data.schema import categorise
 from centrolab.data.task import Task
 from centrolab.evaluation.results import Evaluation, Ranking
 from centrolab.methods.diagnostics import Exhibit

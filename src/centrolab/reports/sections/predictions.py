@@ -14,7 +14,7 @@ from centrolab.reports.curves import Thresholds, score_bands
 from centrolab.reports.figures import label_axes
 from centrolab.reports.sections import Section, scored
 
-_DRAWN_MODELS, _DRAWN_CLASSES = 5, 8
+_DRAWN_MODELS, _DRAWN_CLASSES, _DRAWN_COLUMNS = 5, 10, 15
 Curves = Sequence[tuple[str, tuple[np.ndarray, np.ndarray]]]
 
 
@@ -43,18 +43,19 @@ def predictions_section(ranking: Ranking) -> Section:
         class_score_exhibit(task, evaluation),
         *_threshold_charts(ranking),
         _calibration(ranking),
+        *importance_exhibits(evaluation),
     ]
-    if evaluation.importance is not None:
-        exhibits.append(_importance(evaluation.importance))
     return Section(f"Predictions of {best.label}", exhibits=exhibits)
 
 
-def _importance(importance: pd.Series, shown: int = 15) -> Exhibit:
+def importance_exhibits(evaluation: Evaluation) -> list[Exhibit]:
+    if (importance := evaluation.importance) is None:
+        return []
     note = "How much worse the probabilities on unseen rows get when one column is shuffled."
-    if len(importance) > shown:
-        note += f" The top {shown} of {len(importance):,} columns."
-    bars = importance.head(shown).to_frame("importance")
-    return Exhibit("Feature importance", "bars", bars, note, y_label="rise in Brier score")
+    if len(importance) > _DRAWN_COLUMNS:
+        note += f" The top {_DRAWN_COLUMNS} of {len(importance):,} columns."
+    bars = importance.head(_DRAWN_COLUMNS).to_frame("importance")
+    return [Exhibit("Feature importance", "bars", bars, note, y_label="rise in Brier score")]
 
 
 def _threshold_charts(ranking: Ranking) -> list[Chart]:

@@ -7,7 +7,7 @@ from centrolab.evaluation.metrics import direction
 from centrolab.evaluation.results import Ranking, SearchResult, Trial
 from centrolab.methods.diagnostics import Exhibit
 from centrolab.reports.canvas import BLUE, GREY, ORANGE, Chart, Sheet
-from centrolab.reports.figures import label_axes
+from centrolab.reports.figures import chart_of, label_axes
 from centrolab.reports.formatting import setting_text, settings_text
 from centrolab.reports.sections import Section, scored
 
@@ -34,12 +34,9 @@ def search_section(ranking: Ranking) -> Section:
     index = pd.Index([result.label for result, _ in searched], name="model")
     exhibits: list[Exhibit | Chart] = [Exhibit("Best settings", "table", pd.DataFrame(rows, index))]
     result, search = searched[0]
-    exhibits.append(history_chart(search, result.label))
-    if search.importances:
-        exhibits.append(importance_exhibit(search, result.label))
+    exhibits += search_plots(search, result.label).values()
     if search.pareto:
-        front = _trial_table(search, search.pareto)
-        exhibits += [pareto_chart(search, result.label), Exhibit("Pareto front", "table", front)]
+        exhibits.append(Exhibit("Pareto front", "table", _trial_table(search, search.pareto)))
     else:
         objective = search.objectives[0]
         ranked = sorted(
@@ -48,6 +45,18 @@ def search_section(ranking: Ranking) -> Section:
         best = _trial_table(search, ranked[:_LISTED_TRIALS])
         exhibits.append(Exhibit(f"The best trials of {result.label}", "table", best))
     return Section("Search", [SEARCH_SCORE_NOTE], exhibits)
+
+
+def search_plots(search: SearchResult, model: str) -> dict[str, Chart]:
+    """By file name; none if no trial was completed."""
+    if search.best is None:
+        return {}
+    plots = {"search_history": _history(search, model)}
+    if search.importances:
+        plots["parameter_importances"] = chart_of(_importances(search, model))
+    if search.pareto:
+        plots["pareto"] = _pareto(search, search.best, model)
+    return plots
 
 
 def _complete(search: SearchResult) -> list[Trial]:
@@ -68,7 +77,7 @@ def _trial_table(search: SearchResult, trials: list[Trial]) -> pd.DataFrame:
     return pd.DataFrame(rows, pd.Index([trial.number for trial in trials], name="trial"))
 
 
-def history_chart(search: SearchResult, model: str) -> Chart:
+def _history(search: SearchResult, model: str) -> Chart:
     objective, sign = search.objectives[0], direction(search.objectives[0])
     complete = _complete(search)
     pruned = [trial for trial in search.trials if trial.state == "pruned"]
@@ -90,13 +99,13 @@ def history_chart(search: SearchResult, model: str) -> Chart:
     return Chart(f"Search history of {model}", draw)
 
 
-def importance_exhibit(search: SearchResult, model: str) -> Exhibit:
+def _importances(search: SearchResult, model: str) -> Exhibit:
     shares = pd.Series(search.importances).sort_values(ascending=False).to_frame("importance")
     note = f"Optuna's estimate from {len(_complete(search))} trials; the shares add up to 1."
     return Exhibit(f"Parameter importances of {model}", "bars", shares, note, y_label="importance")
 
 
-def pareto_chart(search: SearchResult, model: str) -> Chart:
+def _pareto(search: SearchResult, chosen: Trial, model: str) -> Chart:
     objectives = search.objectives[1::-1]  # the first objective goes on the y axis
 
     def draw(sheet: Sheet) -> None:
@@ -105,9 +114,7 @@ def pareto_chart(search: SearchResult, model: str) -> Chart:
         front = _scores(search.pareto, objectives)
         axes.plot(*_scores(_complete(search), objectives), "o", color=GREY, ms=4)
         axes.plot(*front[:, np.argsort(front[0])], "o-", color=BLUE, ms=5)
-        axes.plot(
-            *_scores([search.best] if search.best else [], objectives), "o", color=ORANGE, ms=8
-        )
+        axes.plot(*_scores([chosen], objectives), "o", color=ORANGE, ms=8)
         label_axes(axes, *(f"search {name}" for name in objectives))
         axes.grid()
 

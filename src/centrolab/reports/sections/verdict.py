@@ -32,7 +32,7 @@ def verdict_section(ranking: Ranking) -> Section:
         "Classes": f"{len(task.target.classes):,}",
     }
     if not ranking.findings and best is not None:
-        paragraphs.append("None of the checks on the table, the baseline and the search fired.")
+        paragraphs.append("The checks on the table, the baseline and the search found nothing.")
     notes = [*ranking.notes, *task.notes]
     more = Section("More choices made", notes=notes[_UNFOLDED_NOTES:], folded=True)
     return Section(
