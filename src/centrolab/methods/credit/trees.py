@@ -8,17 +8,23 @@ from sklearn.tree import DecisionTreeClassifier
 
 from centrolab.methods.compiling import compiled
 
-LEAF = -1
+LANES = 8  # rows that walk a tree together, so that their memory reads overlap
+BATCH = 256 * LANES  # rows that stay in the cache while every tree takes its turn
 Tree = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 def flatten(tree: DecisionTreeClassifier, n_classes: int) -> Tree:
-    """Per node: its coordinate, threshold, (left, right) children and class shares."""
+    """Per node: its coordinate, threshold, (left, right) children and class shares.
+
+    A leaf is its own child, so a walk can take a step too many without a test.
+    """
     nodes = tree.tree_
     shares = np.zeros((nodes.node_count, n_classes), dtype=np.float32)
     shares[:, tree.classes_] = nodes.value[:, 0]
-    children = np.column_stack([nodes.children_left, nodes.children_right]).astype(np.int32)
-    return nodes.feature.astype(np.int32), nodes.threshold.copy(), children, shares
+    children = np.column_stack([nodes.children_left, nodes.children_right])
+    children = np.where(children < 0, np.arange(nodes.node_count)[:, None], children)
+    coordinate = np.maximum(nodes.feature, 0).astype(np.uint32)
+    return coordinate, nodes.threshold.copy(), children.astype(np.uint32), shares
 
 
 def join(trees: list[Tree]) -> list[np.ndarray]:
@@ -38,13 +44,23 @@ def mean_shares(
 ) -> np.ndarray:
     """The class shares of each row's leaf, averaged over joined trees."""
     total = np.zeros((len(points), shares.shape[1]))
-    for root in starts[:-1]:
-        for row in range(len(points)):
-            node = root
-            while children[node, 0] != LEAF:
-                node = root + children[node, int(points[row, coordinate[node]] > threshold[node])]
-            for label in range(shares.shape[1]):
-                total[row, label] += shares[node, label]
+    nodes = np.empty(LANES, dtype=np.uint32)
+    for batch in range(0, len(points), BATCH):
+        for root in starts[:-1]:
+            column, cut, child = coordinate[root:], threshold[root:], children[root:]
+            for first in range(batch, min(batch + BATCH, len(points)), LANES):
+                rows = points[first : first + LANES]
+                nodes[:] = 0
+                is_moving = True
+                while is_moving:
+                    is_moving = False
+                    for lane in range(len(rows)):
+                        node = nodes[lane]
+                        nodes[lane] = child[node, int(rows[lane, column[node]] > cut[node])]
+                        is_moving |= nodes[lane] != node
+                for lane in range(len(rows)):
+                    for label in range(shares.shape[1]):
+                        total[first + lane, label] += shares[root + nodes[lane], label]
     return total / (len(starts) - 1)
 
 
@@ -73,7 +89,7 @@ def judge_out_of_bag(
     forks = np.empty((n_columns, 2), dtype=np.intp)
     for i, row in enumerate(rows):
         donor, node, n_forks = donors[i], 0, 0
-        while children[node, 0] != LEAF:
+        while children[node, 0] != node:
             column = sources[coordinate[node]]
             side = int(points[row, coordinate[node]] > threshold[node])
             donor_side = int(points[donor, coordinate[node]] > threshold[node])
@@ -86,7 +102,7 @@ def judge_out_of_bag(
         was_right = int(_vote(shares, node) == y[row])
         for fork in range(n_forks):
             column, node = forks[fork, 0], forks[fork, 1]
-            while children[node, 0] != LEAF:
+            while children[node, 0] != node:
                 giver = donor if sources[coordinate[node]] == column else row
                 node = children[node, int(points[giver, coordinate[node]] > threshold[node])]
             lost[column] += was_right - int(_vote(shares, node) == y[row])
