@@ -32,3 +32,4 @@ class DataOptions:
 
     sampling_rate: float | None = None
     window: int | None = None
+    lead: str | None = None

@@ -1,42 +1,18 @@
 """Decide, without looking at the target, what each column of a table is good for."""
 
 import re
-from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from centrolab.data.readers import find_column
-from centrolab.data.schema import Column, as_text, distinct_texts
+from centrolab.data.schema import Column, as_text, categorise
 from centrolab.errors import UserError
 
 _IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id|uuid|guid)$|[a-z](Id|ID)$|^Unnamed: \d+$")
 # Fewer distinct values than this are never taken for identifiers or free text.
 _FEW = 20
-
-
-def categorise(
-    cells: pd.Series, name: str, fold_case: bool, notes: list[str]
-) -> tuple[np.ndarray, list[str]]:
-    """Each cell's category code (-1 for a gap), and the categories in their natural order."""
-    positions, texts = distinct_texts(cells)
-    fold = str.casefold if fold_case else str
-    spellings: dict[str, Counter[str]] = {}
-    for text, count in zip(texts, np.bincount(positions[positions >= 0]), strict=True):
-        if text:
-            spellings.setdefault(fold(text), Counter())[text] += count
-    if merged := [list(each) for each in spellings.values() if len(each) > 1]:
-        notes.append(
-            f"In {name!r}, spellings such as {', '.join(map(repr, merged[0]))} count as one "
-            "category; data.fold_case=false keeps them apart."
-        )
-    categories = sorted(each.most_common(1)[0][0] for each in spellings.values())
-    values = pd.to_numeric(pd.Series(categories, dtype=object), errors="coerce")
-    if values.notna().all():
-        categories = [categories[at] for at in np.argsort(values.to_numpy(), kind="stable")]
-    code_of = {fold(category): code for code, category in enumerate(categories)}
-    return np.array([*(code_of.get(fold(text), -1) for text in texts), -1])[positions], categories
 
 
 def feature_columns(

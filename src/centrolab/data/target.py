@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from centrolab.data.options import DataOptions
-from centrolab.data.roles import categorise
+from centrolab.data.schema import categorise
 from centrolab.errors import UserError, nearest
 
 MAX_CLASSES = 1000

@@ -12,9 +12,9 @@ import pandas as pd
 from centrolab.data.builtin import load_builtin
 from centrolab.data.options import DataOptions
 from centrolab.data.readers import find_column, read_table
-from centrolab.data.roles import categorise, derived_column, feature_columns
-from centrolab.data.schema import Schema
-from centrolab.data.signals import is_record, read_records
+from centrolab.data.roles import derived_column, feature_columns
+from centrolab.data.schema import Column, Schema, categorise, with_text_names
+from centrolab.data.signals import is_record, read_records, sample_columns
 from centrolab.data.target import Target, read_target
 from centrolab.errors import UserError
 
@@ -71,7 +71,9 @@ def load_table(options: DataOptions, path: str | None = None) -> pd.DataFrame:
     if is_record(path):
         if options.sampling_rate is None or options.window is None:
             raise UserError(f"{path} holds signals: set data.sampling_rate and data.window.")
-        return read_records(path, sampling_rate=options.sampling_rate, window=options.window)
+        return read_records(
+            path, sampling_rate=options.sampling_rate, window=options.window, lead=options.lead
+        )
     return read_table(
         path,
         target=options.target,
@@ -81,15 +83,6 @@ def load_table(options: DataOptions, path: str | None = None) -> pd.DataFrame:
         header=options.header,
         decimal=options.decimal,
     )
-
-
-def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
-    """A caller's DataFrame under the column names that a model knows it by."""
-    names = [str(name).strip() for name in frame.columns]
-    if len(set(names)) < len(names):
-        repeated = next(name for name in names if names.count(name) > 1)
-        raise UserError(f"Two columns are called {repeated!r}; rename one.")
-    return frame if names == list(frame.columns) else frame.set_axis(names, axis=1)
 
 
 def make_features(frame: pd.DataFrame, options: DataOptions, reserved: list[str]) -> Features:
@@ -105,14 +98,15 @@ def make_features(frame: pd.DataFrame, options: DataOptions, reserved: list[str]
     forced |= dict.fromkeys(find(options.categorical), "category")
     excluded = {*reserved, *find(options.drop)}
     names = [name for name in find(options.features) or frame.columns if name not in excluded]
-    if options.sampling_rate is not None:
-        names = [name for name in names if name != "start_s"]
-        forced |= {name: "number" for name in names if pd.api.types.is_numeric_dtype(frame[name])}
-    columns = [
-        column
-        for name in names
-        for column in feature_columns(frame[name], name, forced.get(name), options.fold_case, notes)
-    ]
+    columns = []
+    if options.sampling_rate is None:
+        for name in names:
+            columns += feature_columns(
+                frame[name], name, forced.get(name), options.fold_case, notes
+            )
+    else:  # a row is a signal, and nothing but its samples may pass for one
+        samples = sample_columns(names) or frame[names].select_dtypes("number").columns
+        columns = [Column(name, name, "number") for name in samples]
     for name, rule in options.derive.items():
         columns.append(derived_column(frame, name, rule, options.fold_case, notes))
         if columns[-1].source in reserved or name in frame.columns:

@@ -6,12 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import (
-    GroupKFold,
-    StratifiedGroupKFold,
-    StratifiedKFold,
-    TimeSeriesSplit,
-)
+from sklearn.model_selection import StratifiedKFold, TimeSeriesSplit
 
 from centrolab.data.task import Task, fingerprint
 from centrolab.errors import UserError
@@ -19,8 +14,8 @@ from centrolab.errors import UserError
 # Past these sizes one held-out part is precise enough, and folds cost more than they tell.
 _MAX_ROWS_NESTED = 5_000
 _MAX_ROWS_FOLDS = 100_000
-# StratifiedGroupKFold loops over groups in Python; many groups balance themselves.
-_MAX_GROUPS_STRATIFIED = 2_000
+# More groups than this balance themselves.
+_MAX_GROUPS_STRATIFIED = 5_000
 _HOLDOUT_SLICES = 20
 
 
@@ -61,7 +56,6 @@ class Plan:
 def make_folds(task: Task, rows: np.ndarray, folds: int, seed: int) -> list[Split]:
     """At most `folds` splits of `rows` that respect time, groups and class shares."""
     y = task.y[rows]
-    groups = None if task.groups is None else task.groups[rows]
     if task.times is not None:
         moments, when = np.unique(task.times[rows], return_inverse=True)
         splitter = TimeSeriesSplit(_feasible(folds, len(moments) - 1, "distinct times"))
@@ -69,18 +63,35 @@ def make_folds(task: Task, rows: np.ndarray, folds: int, seed: int) -> list[Spli
             (np.isin(when, past), np.isin(when, next_)) for past, next_ in splitter.split(moments)
         ]
         return [_without_shared_groups(task, Split(rows[a], rows[b])) for a, b in parts]
-    count = 0 if groups is None else len(np.unique(groups))
-    if count > _MAX_GROUPS_STRATIFIED:
-        splitter = GroupKFold(folds, shuffle=True, random_state=seed)
-    else:
-        folds = _feasible(folds, int(np.bincount(y).max()), "rows in its largest class")
-        kind = StratifiedKFold if groups is None else StratifiedGroupKFold
-        folds = folds if groups is None else _feasible(folds, count, "groups")
-        splitter = kind(folds, shuffle=True, random_state=seed)
+    if task.groups is not None:
+        fold_of = _deal_groups(y, task.groups[rows], folds, seed)
+        return [Split(rows[fold_of != at], rows[fold_of == at]) for at in np.unique(fold_of)]
+    folds = _feasible(folds, int(np.bincount(y).max()), "rows in its largest class")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")  # the task's notes say so
-        parts = list(splitter.split(rows, y, groups))
-    return [Split(rows[train], rows[test]) for train, test in parts if len(train) and len(test)]
+        parts = list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(rows, y))
+    return [Split(rows[train], rows[test]) for train, test in parts]
+
+
+def _deal_groups(y: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Each row's fold: in turn, a group joins the fold that has the least of its classes.
+
+    `StratifiedGroupKFold` does the like, but it sorts the groups after shuffling them, so that
+    groups of unequal size get the same folds from every seed and repeats add nothing.
+    """
+    names, group_of = np.unique(groups, return_inverse=True)
+    folds = _feasible(folds, len(names), "groups")
+    random = np.random.default_rng(seed)
+    fold_of = random.permutation(len(names)) % folds
+    if len(names) <= _MAX_GROUPS_STRATIFIED:
+        shares = np.zeros((len(names), y.max() + 1))
+        np.add.at(shares, (group_of, y), 1 / np.bincount(y)[y])
+        held = np.zeros((folds, shares.shape[1]))
+        # Large groups tend to go first, which leaves the small ones to even things out.
+        for group in np.argsort(-shares.sum(axis=1) * random.uniform(0.3, 1, len(names))):
+            fold_of[group] = np.lexsort((held.sum(axis=1), held @ shares[group]))[0]
+            held[fold_of[group]] += shares[group]
+    return fold_of[group_of]
 
 
 def _feasible(folds: int, available: int, what: str) -> int:

@@ -91,8 +91,9 @@ class Sweep:
         """Folds go to separate workers when there are more of those than trials at a time."""
         options, folds = self._options, self._template.folds
         bars = []
-        if len(self._curves[0]) >= _TRIALS_BEFORE_PRUNING:  # Optuna's median rule
-            bars = [statistics.median(curve) for curve in self._curves[:-1]]
+        if len(self._curves[0]) >= _TRIALS_BEFORE_PRUNING:
+            # Optuna's percentile rule, as numbers that a worker can check between folds.
+            bars = [statistics.quantiles(c, method="inclusive")[-1] for c in self._curves[:-1]]
         whole = options.prune or options.trial_timeout or workers <= options.window
         parts = [folds] if whole else [range(index, index + 1) for index in folds]
         answers: list[Any] = [None] * len(parts)
