@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.model_fixtures import command, loans_model, model_store  # noqa: F401
 from tests.server_fixtures import mlflow_server, postgres_url  # noqa: F401
 
 
