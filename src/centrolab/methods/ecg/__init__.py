@@ -2,5 +2,6 @@
 
 from centrolab.methods.ecg.features import ECGFeatures
 from centrolab.methods.ecg.risk import RiskLevelClassifier
+from centrolab.methods.ecg.subtypes import SubtypeClusterer
 
-__all__ = ["ECGFeatures", "RiskLevelClassifier"]
+__all__ = ["ECGFeatures", "RiskLevelClassifier", "SubtypeClusterer"]
