@@ -150,7 +150,7 @@ class _Body:
             for block, quotes in _blocks(stream, length, self.dialect.quote):
                 line_count = _count(block, "\n") + (not block.endswith(b"\n"))
                 if (table := self._split_regular(block, line_count, quotes)) is not None:
-                    yield from filter(len, table.to_batches())
+                    yield from filter(len, table.combine_chunks().to_batches())
                     done += line_count
                     continue
                 rows, line = [], done
@@ -170,11 +170,11 @@ class _Body:
         if separator == " " or self.dialect.escape:
             return None
         names = [str(at) for at in range(self.row_length)]
-        share = max(len(block) // pa.cpu_count(), 2**20) + 1
+        step = max(2**18, 32 * len(block) // lines)  # small enough to stay in the cache
         try:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(block),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=share),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=step, use_threads=False),
                 pyarrow.csv.ParseOptions(
                     delimiter=separator, quote_char=quote, newlines_in_values=quotes > 0
                 ),
@@ -182,12 +182,13 @@ class _Body:
                     column_types=dict.fromkeys(names, pa.string()),
                     null_values=[""],
                     strings_can_be_null=True,
+                    check_utf8=not block.isascii(),
                 ),
             )
         except pa.ArrowInvalid:
             return None
         # Arrow lets a stray quote swallow the rows after it, and misses a quote after a space.
-        if quotes and (quotes % 2 or table.num_rows != lines or f" {quote}".encode() in block):
+        if quotes and (quotes % 2 or table.num_rows != lines or _has_spaced_quote(block, quote)):
             ends = f"{separator}\n"
             cell = f"(?:(?:{quote}[^{quote}]*{quote})+| *(?:[^ {quote}{ends}][^{ends}]*)?)"
             if not pc.match_substring_regex(block, f"^{cell}(?:[{ends}]{cell})*$").as_py():
@@ -233,4 +234,13 @@ def _blocks(stream: io.BufferedIOBase, length: int, quote: str) -> Iterator[tupl
 def _count(block: bytes, character: str) -> int:
     if character.encode() not in block:
         return 0
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+    # Several times faster than bytes.count, in parts that stay in the cache.
+    codes, step = np.frombuffer(block, np.uint8), 2**18
+    parts = (codes[start : start + step] for start in range(0, len(codes), step))
+    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
+
+
+def _has_spaced_quote(block: bytes, quote: str) -> bool:
+    pair = int.from_bytes(f" {quote}".encode(), "little")
+    pairs = (np.frombuffer(block, "<u2", (len(block) - start) // 2, start) for start in (0, 1))
+    return any((each == pair).any() for each in pairs)

@@ -38,6 +38,8 @@ def without_gaps(cells: pa.Array) -> pa.Array:
     (suspects,) = np.nonzero(
         (last < ord("0")) | (last > ord("9")) | (np.diff(spelling.offsets) == 0)
     )
+    if not len(suspects):
+        return cells
     gaps = suspects[np.asarray(pc.is_in(cells.take(suspects), _GAP_SET))]
     if not len(gaps):
         return cells
@@ -53,7 +55,7 @@ def plain_numbers(cells: pa.Array, mark: str) -> pa.Array | None:
         if Spelling(cells).has("."):
             return None
         data = np.frombuffer(cells.buffers()[2], np.uint8)
-        cells = _rebuilt(cells, 2, data + (data == ord(",")) * np.uint8(ord(".") - ord(",")))
+        cells = _rebuilt(cells, 2, data + (data == ord(",")).view(np.uint8) * (ord(".") - ord(",")))
     try:
         cells[:PROBE_ROWS].cast(pa.float64())  # a cast that fails is slow to give up
         return cells.cast(pa.float64())

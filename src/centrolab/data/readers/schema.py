@@ -1,8 +1,6 @@
 """The types of all of a table's columns, and the choices that they make together."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Iterable
 
 import pandas as pd
 import pyarrow as pa
@@ -23,11 +21,7 @@ _MOST_COLUMN_NOTES = 10
 _TOTAL_WORDS = {"total", "totals", "grand total", "sum"}
 _SET_THE_MARK = "data.decimal=, or data.decimal=."
 
-_ROWS_WORTH_THREADS = 5_000
 _CELLS_WORTH_MERGING = 2_000_000
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class TableTypes:
@@ -56,7 +50,7 @@ class TableTypes:
     def see(self, batch: pa.RecordBatch) -> list[dict[str, pa.Array]]:
         self._last_row = [cells[-1].as_py() for cells in batch.columns[:2]]
         self.rows += batch.num_rows
-        return self._map_columns(Column.see, batch.columns, batch.num_rows)
+        return list(map(Column.see, self.columns, batch.columns))
 
     def finish(self) -> None:
         if not self.rows:
@@ -67,25 +61,17 @@ class TableTypes:
         self.notes = self.source.notes + self.notes + self._notes_on_columns()
 
     def convert(self, batch: pa.RecordBatch) -> pd.DataFrame:
-        return self.frame(lambda column, cells: [column.convert(cells)], batch.columns, len(batch))
+        pairs = zip(self.columns, batch.columns, strict=True)
+        return self.frame(([column.convert(cells)] for column, cells in pairs), len(batch))
 
-    def frame(
-        self, convert: Callable[[Column, T], list[pa.Array]], inputs: list[T], rows: int
-    ) -> pd.DataFrame:
-        values = self._map_columns(
-            lambda each, given: each.join(convert(each, given)), inputs, rows
-        )
-        named = dict(zip((column.name for column in self.columns), values, strict=True))
+    def frame(self, converted: Iterable[list[pa.Array]], rows: int) -> pd.DataFrame:
+        """Assemble a table from each column's converted parts."""
+        pairs = zip(self.columns, converted, strict=True)
+        named = {column.name: column.join(parts) for column, parts in pairs}
         # A copy merges the columns into blocks, which pandas prefers; a large table is spared it.
         frame = pd.DataFrame(named, copy=rows * len(named) < _CELLS_WORTH_MERGING)
         frame.attrs = {"target": self.target, "notes": list(self.notes)}
         return frame
-
-    def _map_columns(self, work: Callable[[Column, T], R], inputs: list[T], rows: int) -> list[R]:
-        if rows < _ROWS_WORTH_THREADS or pa.cpu_count() == 1:
-            return list(map(work, self.columns, inputs))
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            return list(pool.map(work, self.columns, inputs))
 
     def _settle_decimal_mark(self) -> None:
         """A column that holds only numbers like 1.234 or 1,234 follows the rest of the file."""

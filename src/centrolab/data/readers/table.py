@@ -6,6 +6,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -93,7 +94,7 @@ def stream_table(
     with _explained(path):
         source = _open(path, request)
         types = TableTypes(source, request)
-        for batch in _with_progress(source.batches()):
+        for batch in _read_ahead(source.batches()):
             types.see(batch)
         types.finish()
         done = 0
@@ -110,7 +111,7 @@ def _load(source: Source, request: Request) -> pd.DataFrame:
     # Per column and batch: the numbers if the cells were numbers, and otherwise the cells.
     kept: list[list[dict[str, pa.Array] | pa.Array]] = [[] for _ in types.columns]
     size = 0
-    for batch in _with_progress(source.batches()):
+    for batch in _read_ahead(source.batches()):
         limits.check_cells((types.rows + batch.num_rows) * batch.num_columns)
         for parts, numbers, cells in zip(kept, types.see(batch), batch.columns, strict=True):
             parts.append(numbers or cells)
@@ -130,7 +131,7 @@ def _load(source: Source, request: Request) -> pd.DataFrame:
         parts.clear()
         return done
 
-    return types.frame(converted, kept, types.rows)
+    return types.frame(map(converted, types.columns, kept), types.rows)
 
 
 def _open(given: str | os.PathLike[str], request: Request) -> Source:
@@ -190,9 +191,15 @@ def _names(columns: Iterable[str]) -> tuple[str, ...]:
     return (columns,) if isinstance(columns, str) else tuple(map(str, columns))
 
 
-def _with_progress(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    with progress_bar("Reading", None, "rows", unit_scale=True) as bar:
-        for batch in batches:
+def _read_ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Read the next batch on another thread while this one is typed, and show the progress."""
+    with (
+        progress_bar("Reading", None, "rows", unit_scale=True) as bar,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
             yield batch
             bar.update(batch.num_rows)
 
