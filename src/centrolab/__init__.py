@@ -10,6 +10,7 @@ _HOMES = {
     "compare": "workflows.experiments",
     "train": "workflows.experiments",
     "tune": "workflows.experiments",
+    "load_model": "workflows.stored",
     "read_table": "data.readers",
     "UserError": "errors",
     "AdaptiveKMeans": "methods.kmeans",

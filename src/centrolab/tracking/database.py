@@ -1,6 +1,7 @@
 """The local SQLite store: safe to create from several processes, quick to write, free to move."""
 
 import glob
+import logging
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -22,6 +23,9 @@ _PATH_COLUMNS = [
     ("model_versions", "source"),
 ]
 _prepared: set[str] = set()
+
+# It logs a traceback for every database error, which it then raises and we report in a line.
+logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)
 
 
 def sqlite_uri(path: Path) -> str:
