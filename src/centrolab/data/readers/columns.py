@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from centrolab.data.readers.dates import possible_formats, to_dates
+from centrolab.data.readers.dates import ISO, possible_formats, to_dates
 from centrolab.data.readers.names import excerpt
 from centrolab.data.readers.numbers import (
     PROBE_ROWS,
@@ -49,7 +49,7 @@ class Column:
         """Take the next cells into account, and return their numbers for each mark that fits."""
         numbers: dict[str, pa.Array] = {}
         if pa.types.is_timestamp(cells.type) and not self.forced:
-            self.marks, self.date_formats = [], ["stored"]
+            self.marks, self.date_formats = [], [ISO]
         elif self.marks or (self.date_formats and not self.forced):
             numbers = self._see_values(cells)
         self._rows_seen += len(cells)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from centrolab.data.readers.text import map_distinct
 
 TIMESTAMP = pa.timestamp("us")
-_ISO = "ISO8601"
+ISO = "ISO8601"
 _DAYS = {
     r"\d{4}/\d\d?/\d\d?": ("%Y/%m/%d",),
     r"\d{4}\.\d\d\.\d\d": ("%Y.%m.%d",),
@@ -32,7 +32,7 @@ _TIMES = {
 
 def possible_formats(cell: str) -> list[str]:
     if re.match(r"\d{4}-\d\d?-\d\d?($|[T ]\d)", cell):
-        return [_ISO]
+        return [ISO]
     return [
         day + time
         for day_pattern, days in _DAYS.items()
@@ -43,11 +43,11 @@ def possible_formats(cell: str) -> list[str]:
     ]
 
 
-def to_dates(cells: pa.Array, date_format: str = _ISO) -> pa.Array:
+def to_dates(cells: pa.Array, date_format: str = ISO) -> pa.Array:
     """Read cells that are `without_gaps`; one that does not fit the format becomes null."""
     if pa.types.is_timestamp(cells.type):
         return cells.cast(TIMESTAMP, safe=False)
-    if date_format == _ISO:
+    if date_format == ISO:
         for kind in (TIMESTAMP, pa.timestamp("us", "UTC")):
             try:
                 cells[:1].cast(kind)  # a cast that fails is slow to give up
