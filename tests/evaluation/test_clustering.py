@@ -143,7 +143,7 @@ def test_merged_centres_are_reported(cluster):
 @pytest.mark.parametrize(
     ("override", "message"),
     [
-        ("model.n_clusters=500", "too few distinct rows for 500"),
+        ("model.n_clusters=500", "too few distinct rows to find 500"),
         ("model.n_clusters=0", "must be 'auto' or from 1"),
         ("model.m=0.5", "above 1, got 0.5"),
         ("model.max_itr=3", "Nearest: 'max_iter'"),

@@ -49,5 +49,5 @@ def _principal_axes(encoded: np.ndarray, sample: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame()
     pca = PCA(min(3, rows.shape[1], len(rows) - 1), random_state=0).fit(rows)
     shares = pca.explained_variance_ratio_
-    titles = [f"component {at} ({share:.0%} of variance)" for at, share in enumerate(shares, 1)]
+    titles = [f"PC {at} ({share:.0%} of variance)" for at, share in enumerate(shares, 1)]
     return pd.DataFrame(pca.transform(encoded), columns=titles).loc[:, shares > 1e-12]

@@ -27,7 +27,8 @@ from centrolab.evaluation.cluster_table import ClusterTable
 from centrolab.evaluation.cluster_views import views
 from centrolab.evaluation.model import UNUSABLE, Predictor, TableModel
 from centrolab.methods.diagnostics import Diagnosable, Training
-from centrolab.methods.fuzzy.distinct import distinct_rows
+from centrolab.methods.kmeans.sampling import distinct_rows
+from centrolab.methods.kmeans.validation import read_only
 from centrolab.methods.within import WithinClusterer, WithinPreprocessor, assign
 
 _LEAST_MEAN_SIZE = 3  # rows per cluster; with fewer, the indices reward clusters of one row
@@ -81,7 +82,13 @@ def cluster_table(table: ClusterTable, steps: Steps, recipe: ClusterRecipe) -> C
         cause = "are unusable" if within is None else f"have no {within.name!r} or are unusable,"
         notes.append(f"{left_out:,} rows {cause} and belong to no cluster.")
     label, within_name = (None if side is None else side.name for side in (table.label, within))
-    return Clustering(features.name, label, within_name, parts, model, memberships, notes)
+    clustering = Clustering(features.name, label, within_name, parts, model, memberships, notes)
+    if (silhouette := clustering.metrics.get("silhouette", 1)) < _WEAK_SILHOUETTE:
+        notes.append(
+            f"There are no clear gaps between the clusters (silhouette {silhouette:.2f}): read "
+            "them as segments, not as natural groups."
+        )
+    return clustering
 
 
 def _for_distances(steps: Steps, estimator: Any) -> Steps:
@@ -138,11 +145,6 @@ class _PartClusterer:
         metrics = {"n_clusters": count} | Indices(filled, labels, self.recipe.seed).of(
             clusters, soft
         )
-        if metrics.get("silhouette", 1) < _WEAK_SILHOUETTE:
-            self.notes.append(
-                f"{where} has no clear gaps between clusters (silhouette "
-                f"{metrics['silhouette']:.2f}): read them as segments, not as natural groups."
-            )
         findings = estimator.findings() if hasattr(estimator, "findings") else {}
         metrics |= {name: each for name, each in findings.items() if isinstance(each, float)}
         findings = {name: each for name, each in findings.items() if name not in metrics}
@@ -177,9 +179,9 @@ class _PartClusterer:
         needed = count or options.min_clusters
         room = _room(filled, is_count_given=count is not None)
         if room < needed:
-            problem = f"{where} has too few distinct rows for {needed} clusters"
+            problem = f"{where} has too few distinct rows to find {needed} clusters"
             if self.table.within is None:
-                raise UserError(f"{problem}; ask for fewer with --clusters.")
+                raise UserError(f"{problem}; --clusters sets their number.")
             self.notes.append(f"{problem}, so it stays whole.")
             return None, None, "too few rows to divide"
 
@@ -229,7 +231,7 @@ def _without_gaps(X: np.ndarray) -> np.ndarray:
 
 def _room(X: np.ndarray, is_count_given: bool) -> int:
     """The most clusters that these rows allow."""
-    distinct = len(distinct_rows(np.ascontiguousarray(X), np.ones(len(X))).first)
+    distinct = len(distinct_rows(read_only(X), np.ones(len(X)))[0])
     return distinct if is_count_given else min(distinct, len(X) // _LEAST_MEAN_SIZE)
 
 

@@ -112,8 +112,10 @@ def _count_exhibits(part: Part) -> list[Exhibit]:
     table = part.counts.rename(columns=_INDEX_NAMES | {"mean_rank": "mean rank"})
     note = (
         f"{part.findings['best_count']} clusters rank best. Lower is better for Davies-Bouldin and "
-        "the rank, higher for the others. The adjusted Rand index is never ranked."
+        "the rank, higher for the others."
     )
+    if "fowlkes_mallows" in part.counts:
+        note += " The label has one vote, through Fowlkes-Mallows."
     return [
         Exhibit("Indices for each count", "table", table, note),
         Exhibit("Indices by count", "lines", table.drop(columns="mean rank"), y_label="index"),

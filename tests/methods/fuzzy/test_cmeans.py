@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from centrolab.methods import threads
 from centrolab.methods.fuzzy import FuzzyCMeans
-from centrolab.methods.fuzzy.distinct import distinct_rows
+from centrolab.methods.fuzzy.cmeans import priority_sample
 
 
 @parametrize_with_checks([FuzzyCMeans()])
@@ -97,21 +97,13 @@ def test_a_centre_that_loses_every_row_stays_put():
     np.testing.assert_allclose(model.cluster_centers_, [[1], [1e6]])
 
 
-def test_distinct_rows_agree_with_numpy():
-    rng = np.random.default_rng(0)
-    X = rng.integers(-2, 3, size=(3000, 4)) * rng.choice([-1.0, 1.0], size=(3000, 4))
-    distinct = distinct_rows(X, np.ones(len(X)))
-    _, first, counts = np.unique(X + 0.0, axis=0, return_index=True, return_counts=True)
-    assert dict(zip(*distinct[:2], strict=True)) == dict(zip(first, counts, strict=True))
-
-
 def test_a_sample_keeps_heavy_rows_and_the_total_weight():
-    X, weights = np.arange(20_000.0)[:, None], np.ones(20_000)
-    weights[7] = 5000
-    sample = distinct_rows(X, weights).sample(2000)
-    assert len(sample.first) == 2000
-    assert sample.weights[sample.first == 7] == 5000
-    assert sample.weights.sum() == pytest.approx(weights.sum(), rel=0.06)
+    weights = np.ones(20_000)
+    weights[-7] = 5000
+    rows, totals = priority_sample(np.arange(20_000), weights, 2000)
+    assert len(rows) == 2000
+    assert totals[rows == 19_993] == 5000
+    assert totals.sum() == pytest.approx(weights.sum(), rel=0.01)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_scalar
 from threadpoolctl import ThreadpoolController
 
 from centrolab.methods.diagnostics import Exhibit, Training
@@ -43,10 +43,6 @@ class SwarmTunedNetwork(BaseEstimator):
     inertia: float
     c1: float
     c2: float
-    random_state: Any
-
-    def _generator(self) -> np.random.Generator:
-        return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _learn(
         self, training: Examples, validation: Examples, rng: np.random.Generator

@@ -16,6 +16,7 @@ from centrolab.methods.fuzzy.base import (
     SwarmTunedNetwork,
 )
 from centrolab.methods.fuzzy.training import Examples
+from centrolab.methods.kmeans.validation import as_generator
 from centrolab.methods.swarm import Swarm
 
 
@@ -72,7 +73,7 @@ class SwarmNetworkClassifier(ClassifierMixin, SwarmTunedNetwork):
         check_consistent_length(y, groups)
         self.classes_, codes = np.unique(y, return_inverse=True)
         examples = Examples(X, np.eye(len(self.classes_), dtype=np.float32)[codes])
-        rng = self._generator()
+        rng = as_generator(self.random_state)
         is_aside = set_aside(codes, groups, rng)
         training = examples.take(~is_aside)
         aside = rng.permutation(np.flatnonzero(is_aside))[:MAX_VALIDATION_ROWS]

@@ -1,19 +1,26 @@
 """Fuzzy c-means."""
 
 import warnings
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.cluster import kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array, check_random_state, check_scalar
+from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from centrolab.methods.fuzzy.distinct import distinct_rows
 from centrolab.methods.fuzzy.fuzzifier import has_merged_clusters, safe_fuzzifiers
 from centrolab.methods.fuzzy.kernels import Tiles, make_tiles, memberships, update_centres
+from centrolab.methods.kmeans.sampling import distinct_rows
+from centrolab.methods.kmeans.seeding import seed_centres
+from centrolab.methods.kmeans.validation import (
+    as_generator,
+    as_weights,
+    read_only,
+    require,
+    require_count,
+)
 
 # The starts and the fuzzifier are compared on a sample, roughly; only the winner sees all rows.
 _SAMPLE_ROWS = 4096
@@ -85,29 +92,31 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         self._check_settings()
-        X = validate_data(self, X, dtype=np.float64, order="C")
-        weights = check_weights(sample_weight, len(X))
-        distinct = distinct_rows(X, weights)
-        if len(distinct.first) < self.n_clusters:
+        X = read_only(validate_data(self, X, dtype=np.float64, order="C"))
+        weights = as_weights(sample_weight, len(X))
+        distinct, totals = distinct_rows(X, weights)
+        if len(distinct) < self.n_clusters:
             raise ValueError(
                 f"n_clusters={self.n_clusters} needs as many distinct rows, but X has "
-                f"{len(distinct.first)} among its n_samples={len(X)}."
+                f"{len(distinct)} among its n_samples={len(X)}."
             )
-        sample = distinct.sample(max(_SAMPLE_ROWS, _SAMPLE_ROWS_PER_CLUSTER * self.n_clusters))
-        rows = X[sample.first]
-        _, spread = mean_and_spread(rows, sample.weights)
+        size = max(_SAMPLE_ROWS, _SAMPLE_ROWS_PER_CLUSTER * self.n_clusters)
+        sample, sample_totals = priority_sample(distinct, totals, size)
+        rows = read_only(X[sample])
+        _, spread = mean_and_spread(rows, sample_totals)
 
-        tiles = make_tiles(X, sample.first, sample.weights)
+        tiles = make_tiles(X, sample, sample_totals)
         self.m_, start = self._best_start(rows, tiles, max(self.tol, _ROUGH_TOL) * spread)
-        if len(rows) < len(distinct.first):
-            tiles = make_tiles(X, distinct.first, distinct.weights)
+        if len(rows) < len(distinct):
+            by_row = np.bincount(distinct, totals)  # in the table's order, they are read faster
+            tiles = make_tiles(X, np.flatnonzero(by_row), by_row[by_row > 0])
         centres, self.objective_, self.n_iter_ = self._iterate(
             tiles, start, self.m_, self.tol * spread
         )
         if isinstance(self.init, str):
             # Unequal factors break the ties of symmetrical tables.
             centres = centres[np.argsort(centres @ np.geomspace(1, 1.1, X.shape[1]))]
-        if has_merged_clusters(memberships(rows, centres, self.m_), sample.weights):
+        if has_merged_clusters(memberships(rows, centres, self.m_), sample_totals):
             warnings.warn(
                 f"Some of the {self.n_clusters} centres coincide with m={self.m_:g}. "
                 "Use a smaller m, such as m='auto', or fewer clusters.",
@@ -123,7 +132,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """The memberships: one column per cluster, summing to 1 in each row."""
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        X = read_only(validate_data(self, X, dtype=np.float64, order="C", reset=False))
         return memberships(X, self.cluster_centers_, self.m_)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -131,22 +140,17 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
 
     def _check_settings(self) -> None:
         for name in ("n_clusters", "n_init", "max_iter"):
-            check_scalar(getattr(self, name), name, Integral, min_val=1)
-        check_scalar(self.tol, "tol", Real, min_val=0)
-        if self.m != "auto" and not (isinstance(self.m, Real) and 1 < float(self.m) < np.inf):
-            raise ValueError(f"m must be 'auto' or a number above 1, got {self.m!r}.")
-        if isinstance(self.init, str) and self.init != "k-means++":
-            raise ValueError(f"init must be 'k-means++' or an array of centres, got {self.init!r}.")
+            require_count(name, getattr(self, name))
+        require(isinstance(self.tol, Real) and float(self.tol) >= 0, "tol", "at least 0", self.tol)
+        is_number = isinstance(self.m, Real) and 1 < float(self.m) < np.inf
+        require(is_number or self.m == "auto", "m", "'auto' or a number above 1", self.m)
+        is_known = not isinstance(self.init, str) or self.init == "k-means++"
+        require(is_known, "init", "'k-means++' or an array of centres", self.init)
 
     def _starts(self, rows: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
         if isinstance(self.init, str):
-            rng = check_random_state(self.random_state)
-            centred = rows - rows[0]  # the seeding expands squares, which an offset would swamp
-            draws = (
-                kmeans_plusplus(centred, self.n_clusters, sample_weight=weights, random_state=rng)
-                for _ in range(self.n_init)
-            )
-            return [rows[chosen] for _, chosen in draws]
+            rng, count = as_generator(self.random_state), self.n_clusters
+            return [seed_centres(rows, weights, count, self.init, rng) for _ in range(self.n_init)]
         centres = check_array(self.init, dtype=np.float64, order="C", copy=True, input_name="init")
         if centres.shape != (expected := (self.n_clusters, rows.shape[1])):
             raise ValueError(f"init must have the shape {expected}, got {centres.shape}.")
@@ -180,17 +184,16 @@ def partition_coefficient(shares: np.ndarray, weights: np.ndarray | None = None)
     return float(np.average(np.einsum("ij,ij->i", shares, shares), weights=weights))
 
 
-def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
-    if sample_weight is None:
-        return np.ones(n_rows)
-    weights = check_array(
-        sample_weight, dtype=np.float64, order="C", ensure_2d=False, input_name="sample_weight"
-    )
-    if weights.shape != (n_rows,):
-        raise ValueError(f"sample_weight must have the shape {(n_rows,)}, got {weights.shape}.")
-    if weights.min() < 0 or not weights.any():
-        raise ValueError("sample_weight must be at least 0 in every row, and not all zero.")
-    return weights
+def priority_sample(
+    rows: np.ndarray, weights: np.ndarray, size: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """At most `size` of these shuffled rows, reweighted to stand for all; heavy rows stay."""
+    if len(rows) <= size:
+        return rows, weights
+    priority = weights * len(rows) / np.arange(1, len(rows) + 1)
+    kept = np.argpartition(priority, -size - 1)[-size - 1 :]
+    threshold, kept = priority[kept[0]], np.sort(kept[1:])
+    return rows[kept], np.maximum(weights[kept], threshold)
 
 
 def mean_and_spread(rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:

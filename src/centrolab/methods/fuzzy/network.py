@@ -14,9 +14,10 @@ from centrolab.methods.fuzzy.base import (
     VALIDATION_SHARE,
     SwarmTunedNetwork,
 )
-from centrolab.methods.fuzzy.cmeans import FuzzyCMeans, check_weights, mean_and_spread
-from centrolab.methods.fuzzy.distinct import distinct_rows
+from centrolab.methods.fuzzy.cmeans import FuzzyCMeans, mean_and_spread
 from centrolab.methods.fuzzy.training import Examples, squared_error
+from centrolab.methods.kmeans.sampling import distinct_rows
+from centrolab.methods.kmeans.validation import as_generator, as_weights, read_only
 from centrolab.methods.swarm import Swarm
 
 
@@ -95,17 +96,17 @@ class FuzzyNetwork(ClusterMixin, SwarmTunedNetwork):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """`sample_weight` places the centres; the network learns every distinct row alike."""
-        X = validate_data(self, X, dtype=np.float64, order="C")
-        weights = check_weights(sample_weight, len(X))
+        X = read_only(validate_data(self, X, dtype=np.float64, order="C"))
+        weights = as_weights(sample_weight, len(X))
         cmeans = FuzzyCMeans(self.n_clusters, m=self.m, random_state=self.random_state)
         cmeans.fit(X, sample_weight=weights)
         self.cluster_centers_, self.m_ = cmeans.cluster_centers_, cmeans.m_
 
-        rng = self._generator()
-        distinct = distinct_rows(X, weights).sample(len(X))
+        rng = as_generator(self.random_state)
+        distinct, totals = distinct_rows(X, weights)
         # One scale for all features, since memberships depend on plain distances.
-        self.offset_, self.scale_ = mean_and_spread(X[distinct.first], distinct.weights)
-        rows = X[rng.permutation(distinct.first)]
+        self.offset_, self.scale_ = mean_and_spread(X[distinct], totals)
+        rows = X[rng.permutation(distinct)]
         examples = Examples((rows - self.offset_) / self.scale_, cmeans.predict_proba(rows))
         size = min(int(VALIDATION_SHARE * len(rows)), MAX_VALIDATION_ROWS)
         held_out, training = examples.take(slice(size)), examples.take(slice(2 * size, None))
