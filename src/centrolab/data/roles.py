@@ -68,11 +68,13 @@ def derived_column(
     frame: pd.DataFrame, name: str, rule: dict[str, Any], fold_case: bool, notes: list[str]
 ) -> Column:
     """A feature declared under `data.derive`."""
-    if set(rule) not in ({"column", "pattern"}, {"column", "lookup"}):
-        raise UserError(f"data.derive.{name} needs 'column' and either 'pattern' or 'lookup'.")
+    if set(rule) not in ({"column", "pattern"}, {"column", "lookup"}, {"column", "per"}):
+        raise UserError(f"data.derive.{name} needs 'column' and one of 'pattern', 'lookup', 'per'.")
     column = Column(
         name, find_column(rule["column"], frame.columns), "number", [], rule.get("pattern")
     )
+    if "per" in rule:
+        column.per = find_column(rule["per"], frame.columns)
     if "lookup" in rule:
         column.lookup = {as_text(key): value for key, value in rule["lookup"].items()}
     try:

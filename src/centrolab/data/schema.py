@@ -79,8 +79,8 @@ def require_columns(frame: pd.DataFrame, names: list[str]) -> None:
 class Column:
     """One feature, read from the table's column `source`.
 
-    A derived feature first takes the first group of the regular expression `pattern`, or looks the
-    cell up in `lookup`.
+    A derived feature first takes the first group of the regular expression `pattern`, looks the
+    cell up in `lookup`, or divides it by the column `per`.
     """
 
     name: str
@@ -89,12 +89,21 @@ class Column:
     categories: list[str] = field(default_factory=list)
     pattern: str | None = None
     lookup: dict[str, Any] | None = None
+    per: str | None = None
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.source] if self.per is None else [self.source, self.per]
 
     @property
     def reads_text(self) -> bool:
         return self.kind == "category" or self.pattern is not None or self.lookup is not None
 
     def cells(self, frame: pd.DataFrame) -> pd.Series:
+        if self.per is not None:
+            amount, base = (_numbers(frame[name], name).astype(float) for name in self.sources)
+            with np.errstate(all="ignore"):
+                return pd.Series(np.where(base == 0, np.nan, amount / base), name=self.name)
         source = frame[self.source]
         if self.pattern is None and self.lookup is None:
             return source
@@ -123,7 +132,7 @@ class Schema:
     @property
     def inputs(self) -> list[str]:
         """The columns that a table must have."""
-        return list(dict.fromkeys(column.source for column in self.columns))
+        return list(dict.fromkeys(name for column in self.columns for name in column.sources))
 
     @property
     def text_inputs(self) -> list[str]:
@@ -131,7 +140,8 @@ class Schema:
 
     @property
     def numeric_inputs(self) -> list[str]:
-        return [c.source for c in self.columns if c.kind == "number" and not c.reads_text]
+        numeric = [each for each in self.columns if each.kind == "number" and not each.reads_text]
+        return [name for column in numeric for name in column.sources]
 
     def matrix(self, frame: pd.DataFrame) -> tuple[np.ndarray, dict[str, list[str]]]:
         """The table's features, and per column the categories that this schema has not seen."""

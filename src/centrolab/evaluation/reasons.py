@@ -12,7 +12,10 @@ from centrolab.errors import UserError
 from centrolab.evaluation.model import TableModel
 
 _BATCH_CELLS = 2_000_000
-_FLOOR = 1e-12  # a forest can give a class no vote at all
+# Where a class can get no vote at all, as in a forest, its first vote must not count as a leap of
+# many orders of magnitude. So weights are summed with two floors, and each row takes one of them.
+_FINE, _COARSE = 1e-300, 0.02
+_FLOORS = np.array([_FINE, _COARSE])[:, None, None]
 _NEGLIGIBLE = 1e-9
 
 
@@ -27,7 +30,7 @@ def column_weights(model: TableModel, X: np.ndarray) -> pd.DataFrame:
     """For each row and input column: positive where the column speaks for the prediction."""
     features: dict[str, list[int]] = {}
     for position, column in enumerate(model.schema.columns):
-        features.setdefault(column.source, []).append(position)
+        features.setdefault(column.name if column.per else column.source, []).append(position)
     changes = [
         (column, positions, values, count / len(model.background))
         for column, positions in enumerate(features.values())
@@ -36,8 +39,9 @@ def column_weights(model: TableModel, X: np.ndarray) -> pd.DataFrame:
         )
     ]
     codes, probabilities = model.predictor.predict(X)
-    own = _log_odds(probabilities, codes)
-    weights = np.zeros((len(X), len(features)))
+    own = _log_odds(probabilities[None], codes)
+    weights = np.zeros((len(_FLOORS), len(features), len(X)))
+    is_certain = _is_certain(own)
     step = max(1, _BATCH_CELLS // X.size)
     for start in range(0, len(changes), step):
         batch = changes[start : start + step]
@@ -45,10 +49,13 @@ def column_weights(model: TableModel, X: np.ndarray) -> pd.DataFrame:
         for rows, (_, positions, values, _) in zip(changed, batch, strict=True):
             rows[:, positions] = values
         answers = model.predictor.predict(changed.reshape(-1, X.shape[1])).probabilities
-        odds = _log_odds(answers, np.tile(codes, len(batch))).reshape(len(batch), -1)
-        for (column, _, _, share), changed_odds in zip(batch, odds, strict=True):
-            weights[:, column] += share * (own - changed_odds)
-    return pd.DataFrame(weights, columns=list(features))
+        odds = _log_odds(answers.reshape(len(batch), len(X), -1), codes)
+        is_certain |= _is_certain(odds)
+        for at, (column, _, _, share) in enumerate(batch):
+            weights[:, column] += share * (own[:, 0] - odds[:, at])
+    fine, coarse = weights
+    chosen = np.where(is_certain & (coarse.max(axis=0) >= _NEGLIGIBLE), coarse, fine)
+    return pd.DataFrame(chosen.T, columns=list(features))
 
 
 def reasons(model: TableModel, X: np.ndarray, count: int) -> pd.DataFrame:
@@ -63,6 +70,12 @@ def reasons(model: TableModel, X: np.ndarray, count: int) -> pd.DataFrame:
 
 
 def _log_odds(probabilities: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    is_own = np.arange(probabilities.shape[1]) == codes[:, None]
-    own, others = probabilities[is_own], probabilities.sum(axis=1, where=~is_own)
-    return np.log(np.maximum(own, _FLOOR) / np.maximum(others, _FLOOR))
+    """From probabilities by change, row and class to log-odds by floor, change and row."""
+    is_own = np.arange(probabilities.shape[2]) == codes[:, None]
+    own, others = (probabilities.sum(axis=2, where=side) for side in (is_own, ~is_own))
+    return np.log((own + _FLOORS) / (others + _FLOORS))
+
+
+def _is_certain(odds: np.ndarray) -> np.ndarray:
+    """The rows for which some change gave a probability of exactly 0 or 1."""
+    return (np.abs(odds[0]) > -np.log(_FINE) - 1).any(axis=0)
