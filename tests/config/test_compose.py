@@ -64,13 +64,19 @@ def test_ranges_read_as_in_the_hydra_sweeper(spec, expected):
         ("cv.folds=1", "cv.folds must be between"),
         ("seed=1,2", "add -m"),
         ("model.alpha=interval(1,0)", "must rise"),
-        ("data.target=a(b", "quote a value"),
+        ("model.alpha=interval(0,", "quote a value"),
+        ("experiment=health_profiles", "centrolab cluster"),
     ],
 )
 def test_a_mistake_names_its_fix(override, hint):
     with pytest.raises(UserError, match=hint) as caught:
         configs("tune", override)
     assert "\n" not in str(caught.value)
+
+
+def test_bare_text_that_hydra_refuses_is_text():
+    (config,) = configs("train", "model=knn", "data.decimal=,", "tracking.experiment=größe & co")
+    assert (config.data.decimal, config.tracking.experiment) == (",", "größe & co")
 
 
 def test_multirun_crosses_its_lists():

@@ -45,6 +45,9 @@ class ConfigFolder:
             composed = compose(primary, overrides, return_hydra_config=True)
         except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
             cause = " ".join(str(error).split())[:400].replace(f"{self.path}/", "")
+            if cause.startswith("In 'experiment/") and "Could not override" in cause:
+                other = "cluster" if primary == "config" else "compare"
+                cause = f"run this experiment with `centrolab {other}`."
             raise UserError(f"Cannot compose the config: {cause}") from error
         tree: Any = OmegaConf.to_container(composed)
         tree["choices"] = tree.pop("hydra")["runtime"]["choices"]

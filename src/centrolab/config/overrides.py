@@ -19,6 +19,9 @@ def parse(text: str) -> Override:
     try:
         return OverridesParser.create().parse_override(plain)
     except HydraException as error:
+        # Hydra refuses bare text such as `größe`, `,` or a URL with a query; it can only be text.
+        if bare := re.fullmatch(r"(?!\+*model\.)([+\w.]+)=([^'\"\[{(][^'\"(\\]*)", text):
+            return parse(f"{bare[1]}='{bare[2]}'")
         raise UserError(
             f"Cannot read the override {redact(text)!r}. Write key=value, and quote a value with "
             "special characters, as in key=\"'a, b'\"."
