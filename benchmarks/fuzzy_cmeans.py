@@ -110,7 +110,9 @@ def main() -> None:
     rng = np.random.default_rng(0)
     blobs = rng.normal(size=wide.shape) + rng.normal(size=(3, 21))[rng.integers(3, size=len(wide))]
     FuzzyCMeans().fit(wide[:100])  # load the compiled code
-    per_iteration("BRFSS, 21 columns", wide, 1.2)
+    per_iteration("BRFSS, 21 columns", wide, 1.25)  # what m="auto" takes here
+    per_iteration("continuous, no repeats", blobs, 1.25)
+    # The slowest case: 1 / (m - 1) is not a whole number.
     per_iteration("continuous, no repeats", blobs, 1.3)
     whole_fit(scale(table[["Smoker", "BMI", "GenHlth"]]))
     defaults(wide)

@@ -8,8 +8,10 @@ from sklearn.datasets import make_blobs
 from centrolab.config.cluster import build_cluster_recipe, compose_cluster
 from centrolab.config.compose import Request
 from centrolab.config.estimators import build_steps
+from centrolab.data.schema import Column
 from centrolab.errors import UserError
 from centrolab.evaluation.cluster_indices import Indices, compare_counts
+from centrolab.evaluation.cluster_profiles import describe
 from centrolab.evaluation.cluster_table import make_cluster_table
 from centrolab.evaluation.clustering import cluster_table
 from centrolab.methods.fuzzy import FuzzyCMeans
@@ -97,6 +99,13 @@ def test_profiles_are_in_the_users_units(cluster):
         "age: 23 (all: 43)",
         "home = rents: 100% (all: 50%)",
     }
+
+
+def test_a_nearly_empty_column_sets_no_cluster_apart():
+    X = np.full((100, 1), np.nan)
+    X[[0, 99], 0] = 1, 9
+    profiles = describe(X, [Column("rare", "rare", "number")], np.repeat([0, 1], 50), ["1", "2"])
+    assert profiles.traits(0) == []
 
 
 def test_within_gives_each_value_its_own_clusters(cluster):

@@ -45,7 +45,7 @@ class Indices:
             scores["davies_bouldin"] = davies_bouldin_score(self.X, clusters)
         if memberships is not None:
             scores["partition_coefficient"] = partition_coefficient(memberships)
-        if self.labels is not None and (known := self.labels >= 0).any():
+        if self.labels is not None and len(np.unique(self.labels[known := self.labels >= 0])) > 1:
             pair = self.labels[known], clusters[known]
             scores["fowlkes_mallows"] = fowlkes_mallows_score(*pair)
             scores["adjusted_rand"] = adjusted_rand_score(*pair)

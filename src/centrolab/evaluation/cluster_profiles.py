@@ -21,11 +21,13 @@ class Measure:
     overall: float
     spread: float
     is_share: bool
+    coverage: np.ndarray | float = 1.0  # the share of each cluster's rows that have a value
 
     @property
     def effects(self) -> np.ndarray:
         """How many standard deviations each cluster lies from the mean of all rows."""
-        return np.nan_to_num((self.means - self.overall) / self.spread)
+        # A gap counts as average, or a few values could speak for a whole cluster.
+        return np.nan_to_num(self.coverage * (self.means - self.overall) / self.spread)
 
     def shown(self, value: float) -> str:
         if np.isnan(value):
@@ -106,7 +108,10 @@ def _mean(
     if len(values := values[~is_gap]) and np.ptp(values):
         means = _per_row(np.bincount(clusters[~is_gap], values, len(sizes)), sizes - gaps)
         is_flag = column.kind == "number" and bool(((values == 0) | (values == 1)).all())
-        measures.append(Measure(column.name, column, means, values.mean(), values.std(), is_flag))
+        coverage = _per_row(sizes - gaps, sizes)
+        measures.append(
+            Measure(column.name, column, means, values.mean(), values.std(), is_flag, coverage)
+        )
     return measures
 
 

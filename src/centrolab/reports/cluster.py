@@ -91,7 +91,7 @@ def _part_sections(clustering: Clustering, part: Part) -> list[Section]:
                 "Distance from the mean of all rows",
                 "heatmap",
                 profiles.effects(_FEATURES_SHOWN),
-                "In standard deviations.",
+                "In standard deviations. A gap counts as average.",
             ),
         ]
     if part.label_counts is not None and not part.label_counts.empty:
