@@ -58,6 +58,7 @@ def test_each_fault_makes_a_row_unusable_and_empty(draw_ecg, draw_flutter):
         "infinity": np.where(at == 70, np.inf, good),
         "padded": np.where(at > 600, np.nan, good),
         "tips clipped": good.clip(None, 0.7),
+        "heavy drift": good + 2 * np.sin(at / 200),
         "some hum": good + 0.2 * np.sin(2 * np.pi * 50 * at / 250),
     }
     unusable = {
@@ -70,6 +71,7 @@ def test_each_fault_makes_a_row_unusable_and_empty(draw_ecg, draw_flutter):
         "other hum": np.sin(2 * np.pi * 60 * at / 250),
         "drift": at / 10.0,
         "breathing": np.sin(2 * np.pi * 0.25 * at / 250),
+        "standstill": np.sin(at / 200) + 0.1 * np.sin(at / 12),
         "one spike": np.exp(-(((at - 300) / 5) ** 2)) + 0.01 * np.sin(at),
         "one step": (at > 300) + 0.01 * np.sin(at),
         "long gap": np.where(abs(at - 375) < 60, np.nan, good),

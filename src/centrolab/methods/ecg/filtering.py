@@ -17,7 +17,7 @@ def check_rate(rate: Any) -> float:
     if not isinstance(rate, Real) or not 50 <= float(rate) <= 100_000:
         raise ValueError(
             "sampling_rate must be the signal's samples per second, from 50 to 100000; "
-            f"got {rate!r}. It is never guessed."
+            f"got {rate!r}. It is never guessed: on the command line, set data.sampling_rate."
         )
     return float(rate)
 

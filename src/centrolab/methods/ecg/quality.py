@@ -70,9 +70,12 @@ def _is_artefact(signals: np.ndarray) -> np.ndarray:
     clean, hiss, brisk, sharp = fourier_filter(signals, ECG_BAND, (20, 45), (2, 40), (5, 25))
     energy = ndimage.uniform_filter1d(sharp * sharp, RATE // 10)
     elsewhere = np.abs(np.arange(energy.shape[1]) - energy.argmax(axis=1)[:, None]) > 0.36 * RATE
-    power = clean.var(axis=1)
+    second = (energy * elsewhere).max(axis=1)
+    # Sharp beats can be graded under heavy drift or hum; a faint ripple there may be a standstill.
+    has_beats = second > 25 * np.median(energy, axis=1)
+    least = np.where(has_beats, 1e-3, LEAST_BRISK) * signals.var(axis=1)
     return (
-        (hiss.var(axis=1) > MOST_HISS * power)
-        | (brisk.var(axis=1) < np.maximum(LEAST_BRISK * power, 1e-3 * signals.var(axis=1)))
-        | ((energy * elsewhere).max(axis=1) < LEAST_ELSEWHERE**2 * energy.max(axis=1))
+        (hiss.var(axis=1) > MOST_HISS * clean.var(axis=1))
+        | (brisk.var(axis=1) < np.maximum(least, LEAST_BRISK * clean.var(axis=1)))
+        | (second < LEAST_ELSEWHERE**2 * energy.max(axis=1))
     )
