@@ -147,7 +147,7 @@ def test_several_data_sets_are_compared_with_each_other_and_with_a_paper(ranked,
     )
     assert len(found["Wins and losses of the first model"].data) == 3
     assert found["Published and measured"].data["difference"][0] == "-0.0500"
-    assert list(found["f1"].data["published"]) == [0.9, 0.7]
+    assert list(found["Published and measured: f1"].data["published"]) == [0.9, 0.7]
     page = render_report(Outcome("compare", rankings, **extras))
     assert all(text in page for text in ("Critical-difference diagram", "Friedman", "A paper"))
 

@@ -1,5 +1,6 @@
 """An exhibit made ready for the page's template: a picture, or a table of text cells."""
 
+import re
 from base64 import b64encode
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from centrolab.reports.shading import DARK, holds_counts, shades, strengths
 _MAX_ROWS, _MAX_COLUMNS = 300, 60
 _MAX_SHADED_CELLS = 2_500  # a larger heat map is a picture
 _HALF_PAGE = 72  # characters
+_LONGEST_UNWRAPPED = 30
+_NUMBER = re.compile(r"[-<]?\d")
 _PIXELS_PER_INCH = 96
 
 
@@ -40,7 +43,7 @@ class Table:
     corner: str
     header: list[str]
     rows: list[tuple[str | None, list[Cell]]]  # no label where the index only counts the rows
-    prose: list[bool]  # per column: long text, which wraps
+    classes: list[str]  # of each column, for the style sheet
     shaded: bool
     turned: bool  # the header is written upwards
 
@@ -91,10 +94,16 @@ def _table(exhibit: Exhibit) -> Table:
         corner=corner,
         header=header,
         rows=[(None if counts_rows else n, row) for n, row in zip(names, cells, strict=True)],
-        prose=[length > 20 for length in lengths],
+        classes=[_column_class([row[at].text for row in cells]) for at in range(len(header))],
         shaded=shaded,
         turned=turned,
     )
+
+
+def _column_class(texts: list[str]) -> str:
+    if any(len(text) > _LONGEST_UNWRAPPED for text in texts):
+        return "prose"
+    return "" if any(_NUMBER.match(text) for text in texts) else "words"
 
 
 def _shaded_cells(data: pd.DataFrame) -> list[list[Cell]]:

@@ -1,6 +1,7 @@
 """Comparisons that span data sets: among our models, and with published figures."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from centrolab.reports.canvas import BLUE, GREY, INK, ORANGE, WIDTH, Chart, Shee
 from centrolab.reports.formatting import p_text, shorten
 from centrolab.reports.sections import Section
 
-_PUBLISHED_CHARTS = 12
+_BARS_PER_CHART = 16
 
 
 def across_section(outcome: Outcome) -> Section:
@@ -104,17 +105,20 @@ def published_section(outcome: Outcome) -> Section:
     figures = table.assign(difference=table["ours"] - table["published"])
     numbers = ["published", "ours", "difference"]
     figures[numbers] = figures[numbers].map("{:z.4f}".format, na_action="ignore")
-    note = "A figure with nothing beside it is only quoted."
-    exhibits = [Exhibit("Published and measured", "table", figures, note)]
-    # One chart per metric if its bars fit, and otherwise one per data set and metric.
-    few = table.groupby("metric").size().max() <= 16
-    charts = table.groupby(["metric"] if few else ["data", "metric"], sort=False)
-    if charts.ngroups > _PUBLISHED_CHARTS:
-        charts = table.groupby(["model", "metric"], sort=False)
-    for key, rows in list(charts)[:_PUBLISHED_CHARTS]:
-        varying = [name for name in ("data", "model") if rows[name].nunique() > 1] or ["model"]
-        bars = rows.set_index(varying)[["published", "ours"]]
-        exhibits.append(Exhibit(": ".join(key), "bars", bars, y_label=key[-1]))
-    return Section(
-        "Published figures", [f"Source: {outcome.source}"] * bool(outcome.source), exhibits
+    note = "A figure with nothing beside it is only quoted." if table["ours"].hasnans else ""
+    exhibits = [Exhibit("Published and measured", "table", figures, note), *_published_bars(table)]
+    paragraphs = [f"Source: {outcome.source}"] if outcome.source else []
+    return Section("Published figures", paragraphs, exhibits)
+
+
+def _published_bars(table: pd.DataFrame) -> Iterator[Exhibit]:
+    """The fewest charts whose bars stay legible."""
+    splits = (["metric"], ["data"], ["data", "metric"], ["model", "metric"])
+    charts = min(
+        (table.groupby(keys, sort=False) for keys in splits),
+        key=lambda charts: (max(charts.size().max(), _BARS_PER_CHART), charts.ngroups),
     )
+    for key, rows in charts:
+        varying = [name for name in ("data", "model", "metric") if rows[name].nunique() > 1]
+        bars = rows.set_index(varying or ["model"])[["published", "ours"]]
+        yield Exhibit(f"Published and measured: {', '.join(key)}", "bars", bars, y_label="score")

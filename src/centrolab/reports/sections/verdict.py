@@ -22,7 +22,7 @@ def verdict_section(ranking: Ranking) -> Section:
     ]
     if (best := ranking.best) is not None:
         facts["Best model" if len(ranking.results) > 1 else "Model"] = best.label
-        facts[metric.replace("_", " ").capitalize()] = score_with_interval(best, metric)
+        facts[f"Score ({metric})"] = score_with_interval(best, metric)
         if metric not in TIMINGS:
             facts["Ignoring all columns"] = f"{ranking.baseline.metrics[metric]:.3f}"
         if best.registered_as:
