@@ -33,7 +33,7 @@ def best_seconds(work: Callable[[], Any]) -> float:
 def speed(X: pd.DataFrame, labels: pd.Series) -> None:
     model = CreditRiskClassifier(random_state=0).fit(X, labels)
     matrix, is_categorical, y = read_labelled(X, labels)
-    table = Smote(matrix, is_categorical, y)
+    table = Smote(matrix, is_categorical, y, compress=True)
     grown = list(model.grow(table, np.arange(len(y)), np.random.RandomState(0)))
     forest = RandomForestClassifier(1).fit(table.points, y)
     forest.set_params(n_estimators=len(grown)).estimators_ = [tree for tree, _, _ in grown]

@@ -15,3 +15,4 @@ derive:
   years_employed:
     column: employment
     lookup: {unemployed: 0, '<1': 0.5, '1<=X<4': 2.5, '4<=X<7': 5.5, '>=7': 7}
+  amount_per_month: {column: credit_amount, per: duration}

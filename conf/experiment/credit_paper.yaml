@@ -2,7 +2,7 @@
 lineup:
   data: [credit_g]
   models: [credit_forest, xgboost, logistic]
-tune: {trials: 6, metric: roc_auc}
+tune: {trials: 5, metric: roc_auc}
 tracking: {experiment: credit_paper}
 paper:
   source: Wang, Xu, Cheng and Kumar (2024)

@@ -1,5 +1,5 @@
 _target_: centrolab.CreditRiskClassifier
-n_estimators: 500
+n_estimators: 300
 oversample: copy
 select_features: false
 max_features: sqrt

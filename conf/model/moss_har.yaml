@@ -12,7 +12,7 @@ preprocess: native
 most_probable: true
 # `learner` is not searched: with classes of a few rows, inner folds pick it by luck.
 search_space:
-  minority_bias: interval(0, 0.2)
+  minority_bias: interval(-0.05, 0.1)
   C: tag(log, interval(0.3, 10))
   remove_noise: choice(true, false)
   undersample: choice(true, false)

@@ -31,7 +31,7 @@ def test_importance_and_votes_match_a_plain_loop(oversample, classes):
     X, y = applicants(300, classes=classes)
     model = CreditRiskClassifier(12, oversample=oversample, random_state=0).fit(X, y)
     matrix, is_categorical, _ = read_labelled(X, y)
-    table = Smote(matrix, is_categorical, y)
+    table = Smote(matrix, is_categorical, y, compress=True)
     changes, votes = [], []
     for tree, rows, donors in model.grow(table, np.arange(300), np.random.RandomState(0)):
         votes.append(tree.predict_proba(table.points))
@@ -95,6 +95,12 @@ def test_calibration_of_two_classes_is_platt_scaling():
     odds = np.diff(np.log(votes + VOTE_FLOOR))
     expected = LogisticRegression(C=1e6).fit(odds, y).predict_proba(odds)
     np.testing.assert_allclose(calibrate(votes, fit_calibration(votes, y)), expected, atol=2e-3)
+
+
+def test_one_huge_value_does_not_hide_a_column():
+    X, y = applicants()
+    X.loc[0, "debt"] = 999_999_999_999
+    assert CreditRiskClassifier(30, random_state=0).fit(X, y).signed_importances_.argmax() == 0
 
 
 def test_selection_drops_useless_columns_from_the_forest():

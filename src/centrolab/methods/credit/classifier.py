@@ -68,7 +68,7 @@ class CreditRiskClassifier(ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        n_estimators: int = 500,
+        n_estimators: int = 300,
         *,
         oversample: str = "copy",
         select_features: bool = False,
@@ -128,7 +128,9 @@ class CreditRiskClassifier(ClassifierMixin, BaseEstimator):
     def _fit_forest(
         self, matrix: np.ndarray, y: np.ndarray, groups: np.ndarray, rng: np.random.RandomState
     ) -> None:
-        table = Smote(matrix[:, self.support_], self.is_categorical_[self.support_], y)
+        # Compressed, or one huge value would squeeze a column's others together in float32.
+        kept = self.support_
+        table = Smote(matrix[:, kept], self.is_categorical_[kept], y, compress=True)
         self.encoder_ = table.encoder
         trees, accuracy_lost = [], []
         votes = np.zeros((len(y), len(self.classes_)))
