@@ -20,7 +20,7 @@ class Scorecard:
         self.labelled = self.unknown = self.unusable = 0
         self._chunks: list[np.ndarray] = []  # label, prediction, random key, probabilities
         self._share = 1.0
-        self._random = np.random.default_rng(0)
+        self._random = np.random.default_rng(0x5C04E)  # not a seed that made the data
 
     @property
     def scored(self) -> int:

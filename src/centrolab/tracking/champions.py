@@ -91,8 +91,10 @@ def _record(store: Store, name: str, move: Move) -> None:
 def _locked(store: Store, name: str) -> Iterator[None]:
     """A lock that holds across machines: the registry lets only one caller create a name."""
     lock, first_seen = f"{name} (lock)", dict[int, float]()
-    while not create_if_absent(store, lock):
+    while True:
         try:
+            if create_if_absent(store, lock):
+                break
             created = store.client.get_registered_model(lock).creation_timestamp
             since = first_seen.setdefault(created, time.monotonic())
             if time.monotonic() - since > ABANDONED_SECONDS:

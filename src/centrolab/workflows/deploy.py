@@ -1,21 +1,17 @@
-"""`serve`, `export` and `ui`."""
+"""`serve`, `export` and `ui`. Each imports what only it needs, to start sooner."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from centrolab.credentials import redact
-from centrolab.tracking.servers import (
-    claim_port,
-    run_server,
-    runs_table_route,
-    scoring_app,
-    ui_app,
-)
+from centrolab.tracking.servers import claim_port, run_server
 from centrolab.tracking.store import open_store
+from centrolab.tracking.ui import landing, ui_app
 
 
 def serve(model: str, port: int, tracking_uri: str | None, ready: Callable[[str], None]) -> None:
     """Answer requests until interrupted. `ready` is given the address."""
+    from centrolab.tracking.scoring import scoring_app
     from centrolab.workflows.stored import model_folder
 
     with claim_port(port) as listener, model_folder(model, tracking_uri) as folder:
@@ -33,7 +29,7 @@ def export(model: str, destination: Path, tracking_uri: str | None) -> None:
 def show_ui(port: int, tracking_uri: str | None, ready: Callable[[str], None]) -> None:
     """Serve the store's UI until interrupted. A store that is a server has its own."""
     with open_store(tracking_uri, create=False) as store:
-        route = runs_table_route(store)
+        route = landing(store).route
     if store.is_server:
         ready(f"{redact(store.uri).replace('***@', '').rstrip('/')}/{route}")
         return

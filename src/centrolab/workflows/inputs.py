@@ -93,6 +93,12 @@ def _table_chunks(file: InputFile, needs: Needs, keep: list[str], size: int) -> 
             kept = next(written)[names]
         if file.sampling_rate is not None and needs.sampling_rate is not None:
             rows = _resampled(rows, file.sampling_rate, needs.sampling_rate, needs.inputs)
+        elif needs.sampling_rate is not None and set(sample_columns(rows)) > set(needs.inputs):
+            raise UserError(
+                f"The fragments have {len(sample_columns(rows))} samples, and the model reads "
+                f"{len(needs.inputs)} at {needs.sampling_rate:g} Hz. If their rate differs, give "
+                "--sampling-rate; else cut them to that length."
+            )
         rows = _under_known_names(rows, [*needs.inputs, *filter(None, [needs.target])])
         require_columns(rows, needs.inputs)
         yield Chunk(rows if needs.inputs else rows.drop(columns=names), kept, progress)
