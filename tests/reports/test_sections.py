@@ -101,10 +101,10 @@ def test_the_page_holds_notes_failures_searches_and_own_exhibits(ranked, table, 
     ranking = ranked(table())
     ranking.notes.append("svm is left out")
     ranking.results.append(ModelResult("table", "broken", "broken", error="ran out of memory"))
-    ranking.exhibits.append(Exhibit("Of the paper", "table", pd.DataFrame([1])))
+    of_paper = [Exhibit("Of the paper", "table", pd.DataFrame([1]))]
     ranking.results[1].exhibits.append(Exhibit("Own centroids", "table", pd.DataFrame([1])))
     ranking.results[0].search = ranking.results[1].search = search
-    page = render_report(Outcome("compare", [ranking]))
+    page = render_report(Outcome("compare", [ranking], exhibits=of_paper))
     expected = [
         "svm is left out", "The positive class is", "ran out of memory", "Of the paper",
         "Own centroids", "Search history of bayes", "Parameter importances of prior",

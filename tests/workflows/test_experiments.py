@@ -87,9 +87,7 @@ def test_tune_logs_each_trial_and_a_longer_sweep_continues_it(client, caplog):
         assert {"accuracy", "precision", "recall", "f1", "roc_auc"} <= set(trial.data.metrics)
     parent = client.get_run(second.run_id).data
     assert (
-        parent.tags["best.alpha"]
-        == parent.params["best_of_10.alpha"]
-        == str(second.params["alpha"])
+        parent.tags["best.alpha"] == parent.params["tuned_10.alpha"] == str(second.params["alpha"])
     )
     best = max(trial.data.metrics["balanced_accuracy"] for trial in trials)
     assert parent.metrics["search_balanced_accuracy"] == best

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 
 from centrolab.evaluation.results import Outcome, Ranking
+from centrolab.reports.formatting import settings_text
 from centrolab.reports.wording import across_sentences, leaderboard_cells, verdict_sentences
 
 
@@ -55,10 +56,7 @@ def _print_ranking(console: Console, ranking: Ranking) -> None:
         print_table(console, leaderboard_cells(ranking))
         console.print(" ".join(verdict_sentences(ranking)))
         if best.search and (trial := best.search.best):
-            settings = ", ".join(
-                f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
-                for name, value in trial.params.items()
-            )
+            settings = settings_text(trial.params)
             console.print(
                 f"Best of {len(best.search.trials)} trials: {settings}. Its search score, "
                 f"{trial.metrics[ranking.metric]:.4f}, is optimistic."

@@ -39,7 +39,7 @@ def build(section: dict[str, Any] | None, seed: int) -> Any:
     except InstantiationException as error:
         if isinstance(error.__cause__, TypeError):
             check_parameters(section, list(section))
-        cause = str(error.__cause__ or error).splitlines()[0]
+        cause = " ".join(str(error.__cause__ or error).splitlines()[:2])
         raise UserError(f"Cannot build {section.get('_target_')}: {cause}") from error
     if hasattr(built, "get_params"):
         unset = [name for name, value in built.get_params().items() if value is None]

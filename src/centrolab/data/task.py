@@ -109,7 +109,7 @@ def make_features(frame: pd.DataFrame, options: DataOptions, reserved: list[str]
         columns = [Column(name, name, "number") for name in samples]
     for name, rule in options.derive.items():
         columns.append(derived_column(frame, name, rule, options.fold_case, notes))
-        if columns[-1].source in reserved or name in frame.columns:
+        if set(columns[-1].sources) & set(reserved) or name in frame.columns:
             raise UserError(f"data.derive.{name} needs a new name and a feature as its column.")
     if not columns:
         raise UserError(f"No column is left to learn from. {' '.join(notes[-3:])}")

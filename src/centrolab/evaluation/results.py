@@ -23,6 +23,11 @@ def mean_metrics(folds: list[dict[str, float]]) -> dict[str, float]:
     return {name: sum(values) / len(values) for name, values in columns.items()}
 
 
+def deviations(folds: pd.DataFrame) -> dict[str, pd.Series]:
+    """Each metric's standard and mean absolute deviation over folds."""
+    return {"std": folds.std(ddof=0), "mad": (folds - folds.mean()).abs().mean()}
+
+
 @dataclass
 class Trial:
     number: int
@@ -115,7 +120,6 @@ class Ranking:
     baseline: Evaluation = field(repr=False)  # of a model that ignores the features
     notes: list[str] = field(default_factory=list)  # besides the task's own
     findings: list[Finding] = field(default_factory=list)
-    exhibits: list[Exhibit] = field(default_factory=list, repr=False)  # an experiment's extras
 
     @property
     def best(self) -> ModelResult | None:
@@ -130,6 +134,7 @@ class Outcome:
     # Columns: data, model, metric, published, ours (NaN for a figure that is only quoted).
     published: pd.DataFrame | None = None
     source: str = ""  # of the published figures
+    exhibits: list[Exhibit] = field(default_factory=list)  # an experiment's own
     report: Path | None = None
 
     @property

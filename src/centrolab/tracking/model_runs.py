@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
-from centrolab.evaluation.results import Evaluation, ModelResult, Trial
+from centrolab.evaluation.results import Evaluation, ModelResult, Trial, deviations
 from centrolab.tracking.runs import Run, library_versions, search_runs
 from centrolab.tracking.store import Store
 
@@ -76,7 +75,7 @@ class ModelRun:
         params, tags = {}, {"error": result.error} if result.error else {}
         if (search := result.search) and search.best:
             # A parameter can never be rewritten, and a resumed search may find better settings.
-            prefix = f"best_of_{len(search.trials)}."
+            prefix = f"tuned_{len(search.trials)}."
             logged = self.run.store.client.get_run(self.run.id).data.params
             if not any(key.startswith(prefix) for key in logged):
                 params = {prefix + name: value for name, value in search.best.params.items()}
@@ -104,13 +103,10 @@ def _folds(result: ModelResult, evaluation: Evaluation) -> pd.DataFrame:
 
 
 def _spread(folds: pd.DataFrame) -> dict[str, float]:
-    spread: dict[str, float] = {}
-    for name in folds:
-        values = folds[name].dropna().to_numpy()
-        if name == "fit_seconds":
-            spread |= {f"{name}_min": values.min(), f"{name}_max": values.max()}
-            spread[f"{name}_total"] = values.sum()
-        elif len(values) > 1:
-            spread[f"{name}_std"] = values.std()
-            spread[f"{name}_mad"] = np.abs(values - values.mean()).mean()
-    return spread
+    seconds = folds["fit_seconds"]
+    spread = {"min": seconds.min(), "max": seconds.max(), "total": seconds.sum()}
+    return {f"fit_seconds_{kind}": value for kind, value in spread.items()} | {
+        f"{name}_{kind}": value
+        for kind, values in deviations(folds.loc[:, folds.count() > 1]).items()
+        for name, value in values.items()
+    }

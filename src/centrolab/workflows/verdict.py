@@ -13,12 +13,15 @@ from centrolab.workflows.boards import Board
 
 
 def judge(command: str, boards: list[Board], paper: Paper) -> Outcome:
-    rankings = [_ranking(board, paper) for board in boards]
+    rankings = [_ranking(board) for board in boards]
     published = _beside_published(rankings, paper) if paper.published else None
-    return Outcome(command, rankings, across_data(rankings), published, paper.source)
+    outcome = Outcome(command, rankings, across_data(rankings), published, paper.source)
+    for section in paper.exhibits:
+        outcome.exhibits += build(section | {"_partial_": True}, seed=0)(rankings)
+    return outcome
 
 
-def _ranking(board: Board, paper: Paper) -> Ranking:
+def _ranking(board: Board) -> Ranking:
     results = rank([candidate.result for candidate in board.candidates], board.metric)
     baseline = featureless_baseline(board.task, board.plan, board.metric)
     ranking = Ranking(
@@ -31,8 +34,6 @@ def _ranking(board: Board, paper: Paper) -> Ranking:
                 f"{candidate.result.label} ran {len(search.trials)} of {tune.trials} trials."
             )
     ranking.findings = find_problems(ranking)
-    for section in paper.exhibits:
-        ranking.exhibits += build(section | {"_partial_": True}, seed=0)(ranking)
     return ranking
 
 

@@ -12,9 +12,9 @@ from centrolab.methods.diagnostics import Exhibit, Training
 from centrolab.methods.ecg import SubtypeClusterer
 
 
-def subtypes(ranking: Ranking, published_counts: dict[int, int]) -> list[Exhibit]:
+def subtypes(rankings: list[Ranking], published_counts: dict[int, int]) -> list[Exhibit]:
     """Cluster each level that the paper divides, at our elbow and at the paper's count."""
-    task = ranking.task
+    task = rankings[0].task
     if task.audit is None:
         raise UserError("Subtypes are scored against rhythm labels: set data.audit to that column.")
     scores, exhibits = {}, []

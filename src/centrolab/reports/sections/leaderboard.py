@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from centrolab.evaluation.metrics import TIMINGS
-from centrolab.evaluation.results import Evaluation, ModelResult, Ranking
+from centrolab.evaluation.results import Evaluation, ModelResult, Ranking, deviations
 from centrolab.evaluation.significance import ALPHA
 from centrolab.methods.diagnostics import Exhibit
 from centrolab.reports.canvas import BLUE, GREY, HEIGHT, INK, Chart, Sheet, text_width
@@ -101,8 +101,8 @@ def _spread(ranking: Ranking) -> Section:
     folds = [pd.DataFrame(evaluation.folds, columns=names) for _, evaluation in scored(ranking)]
     index = pd.Index([result.label for result, _ in scored(ranking)], name="model")
     tables = {
-        "Standard deviation": [each.std(ddof=0) for each in folds],
-        "Mean absolute deviation": [(each - each.mean()).abs().mean() for each in folds],
+        "Standard deviation": [deviations(each)["std"] for each in folds],
+        "Mean absolute deviation": [deviations(each)["mad"] for each in folds],
     }
     exhibits = [Exhibit(name, "table", pd.DataFrame(rows, index)) for name, rows in tables.items()]
     return Section(f"Spread over the {len(ranking.plan.outer)} folds", [], exhibits, folded=True)

@@ -22,12 +22,13 @@ def report_title(outcome: Outcome) -> str:
 def outline(outcome: Outcome) -> list[Section]:
     described: dict[str, str] = {}  # by fingerprint, the ranking under which a table is shown
     parts = [_ranking_sections(ranking, described) for ranking in outcome.rankings]
+    paper = [published_section(outcome), Section("Experiment", exhibits=outcome.exhibits)]
     if len(parts) == 1:
-        return [*parts[0][:2], published_section(outcome), *parts[0][2:]]
+        return [*parts[0][:2], *paper, *parts[0][2:]]
     return [
         overall_verdict(outcome),
         across_section(outcome),
-        published_section(outcome),
+        *paper,
         *(
             Section(ranking.label, subsections=sections)
             for ranking, sections in zip(outcome.rankings, parts, strict=True)
@@ -44,7 +45,6 @@ def _ranking_sections(ranking: Ranking, described: dict[str, str]) -> list[Secti
     return [
         verdict_section(ranking),
         leaderboard_section(ranking),
-        Section("Experiment", exhibits=ranking.exhibits),
         data,
         predictions_section(ranking),
         decisions_section(ranking),
