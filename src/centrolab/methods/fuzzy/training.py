@@ -1,8 +1,8 @@
 """A network of two hidden layers: trained by Adam, then fine-tuned by a particle swarm."""
 
-from collections import deque
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from sklearn.utils import gen_batches
 from centrolab.methods.swarm import Swarm
 
 OUTPUTS = ("linear", "softmax")
-_LAST_EPOCHS = 8  # whose weights the swarm mixes
+_BEST_EPOCHS = 8  # whose weights the swarm mixes
 _PROGRESS = 0.99  # of the best validation loss so far
 _BATCH_GROWTH = (1, 4)  # larger batches settle the weights as a lower learning rate would
 _BATCHES_PER_EPOCH = 8
@@ -45,7 +45,7 @@ class Trained:
     architecture: Architecture
     weights: np.ndarray
     validation_curve: list[float]
-    last_epochs: np.ndarray  # their weights, one row each
+    best_epochs: np.ndarray  # their weights, one row each
 
     @property
     def validation_loss(self) -> float:
@@ -108,19 +108,17 @@ def train(
         mlp.out_activation_ = "softmax"
 
     curve: list[float] = []
-    last_epochs: deque[np.ndarray] = deque(maxlen=_LAST_EPOCHS)
+    leaders: list[tuple[float, np.ndarray]] = []
     for growth in _BATCH_GROWTH:
         stalled = 0
         while stalled < patience and len(curve) < max_epochs:
             rows = rng.choice(len(training.X), n_rows, replace=False)
-            last_epochs.append(_run_epoch(mlp, training.take(rows), batch_rows * growth))
-            loss = squared_error(architecture, last_epochs[-1], validation)
-            best_loss = min(curve, default=np.inf)
-            if not curve or loss < best_loss:
-                best = last_epochs[-1]
-            stalled = 0 if loss < _PROGRESS * best_loss else stalled + 1
+            weights = _run_epoch(mlp, training.take(rows), batch_rows * growth)
+            loss = squared_error(architecture, weights, validation)
+            stalled = 0 if loss < _PROGRESS * min(curve, default=np.inf) else stalled + 1
             curve.append(loss)
-    return Trained(architecture, best, curve, np.array(last_epochs))
+            leaders = sorted([*leaders, (loss, weights)], key=itemgetter(0))[:_BEST_EPOCHS]
+    return Trained(architecture, leaders[0][1], curve, np.array([each for _, each in leaders]))
 
 
 def _run_epoch(mlp: MLPRegressor, examples: Examples, batch_rows: int) -> np.ndarray:
@@ -146,17 +144,17 @@ def fine_tune(
     """Let a swarm lower the training loss; return the weights to keep and their validation loss.
 
     Among thousands of weights a random step is always uphill. So the particles mix the steps from
-    the best epoch to each of the last ones, the directions in which Adam was still undecided.
+    the best epoch to each runner-up, the directions in which Adam was still undecided.
     """
     if not iterations:
         return trained.weights, trained.validation_loss
-    steps = trained.last_epochs - trained.weights
+    steps = trained.best_epochs - trained.weights
     sample = training.take(rng.permutation(len(training.X))[:_SWARM_ROWS])
 
     def weights_at(position: np.ndarray) -> np.ndarray:
         return trained.weights + (2 * position - 1).astype(steps.dtype) @ steps
 
-    # Start from no step, and from the mean of the last epochs.
+    # Start from no step, and from the mean of the best epochs.
     starts = np.repeat([[0.5], [0.5 + 0.5 / len(steps)]], len(steps), axis=1)
     position, _ = swarm.minimize(
         lambda position: squared_error(trained.architecture, weights_at(position), sample),
