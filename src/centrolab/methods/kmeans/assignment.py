@@ -17,6 +17,7 @@ from centrolab.methods.kmeans.tiles import gather, inner, linear_scores, new_til
 from centrolab.methods.kmeans.vectors import LANES, if_less, load, maximum, spread, sqrt, store
 
 UNASSIGNED = -1
+GROUPING_COST = 2500  # per row, in multiply-adds that the same time would buy
 _CHUNK_ROWS = 16_384  # their labels and bounds stay in the cache between the filters
 _UP, _DOWN = np.float32(1 + 2**-22), np.float32(1 - 2**-22)  # round a float32 bound outwards
 
@@ -69,6 +70,26 @@ def _doubtful_rows(
 
 
 @inner
+def _pruning_pays(
+    rows: np.ndarray,
+    count: int,
+    labels: np.ndarray,
+    bounds: np.ndarray,
+    between: np.ndarray,
+    n_features: int,
+) -> bool:
+    """Whether, going by a few rows, enough centres are far away to repay grouping the rows."""
+    if count == 0 or len(between) == 0 or labels[rows[0]] == UNASSIGNED:
+        return False
+    n_far = 0
+    for sample in range(16):
+        row = rows[sample * count // 16]
+        for k in range(len(between)):
+            n_far += between[labels[row], k] > 3 * bounds[row, 0]
+    return n_far * (n_features + 10) > 16 * GROUPING_COST
+
+
+@inner
 def _sort_by_cluster(
     rows: np.ndarray, count: int, labels: np.ndarray, n_clusters: int, ordered: np.ndarray
 ) -> None:
@@ -76,12 +97,13 @@ def _sort_by_cluster(
     for k in range(n_clusters + 1):
         places[k] = 0
     for i in range(count):
-        places[labels[rows[i]] + 1] += 1
+        places[np.uintp(labels[np.uintp(rows[i])] + 1)] += 1
     for k in range(n_clusters):
         places[k + 1] += places[k]
     for i in range(count):
-        ordered[places[labels[rows[i]]]] = rows[i]
-        places[labels[rows[i]]] += 1
+        own = np.uintp(labels[np.uintp(rows[i])])
+        ordered[np.uintp(places[own])] = rows[i]
+        places[own] += 1
 
 
 @inner
@@ -102,19 +124,19 @@ def _competitors(
         clearance[k] = np.inf
     radius = np.float32(0)
     for i in range(at, at + LANES):
-        own = labels[rows[i]]
-        radius = max(radius, bounds[rows[i], 0])
-        if i == at + LANES - 1 or labels[rows[i + 1]] != own:
+        own = np.uintp(labels[np.uintp(rows[i])])
+        radius = max(radius, bounds[np.uintp(rows[i]), 0])
+        if i == at + LANES - 1 or labels[np.uintp(rows[i + 1])] != own:
             for k in range(len(between)):
-                clearance[k] = min(clearance[k], between[own, k] - (radius + radius))
+                gap = between[own, k] - (radius + radius)
+                clearance[k] = gap if gap < clearance[k] else clearance[k]
             radius = np.float32(0)
     count, lead = 0, np.float32(np.inf)
     for k in range(len(between)):
         clusters[count] = k
-        if clearance[k] > 0:
-            lead = min(lead, clearance[k])
-        else:
-            count += 1
+        count += clearance[k] <= 0
+        gap = clearance[k] if clearance[k] > 0 else np.float32(np.inf)
+        lead = gap if gap < lead else lead
     return count, lead
 
 
@@ -161,27 +183,28 @@ def reassign(
     n_clusters, n_features = centres.shape
     change = np.zeros((n_clusters if len(weights) else 0, n_features + 1))
     tile, scores, found = new_tile(n_features), new_tile(n_clusters), new_tile(0)
-    doubtful = np.empty(min(stop - start, _CHUNK_ROWS) + LANES, np.intp)
-    is_pruning = len(between) > 0 and labels[start] != UNASSIGNED
-    rows = np.empty(len(doubtful), np.intp) if is_pruning else doubtful
+    doubtful = np.empty(min(stop - start, _CHUNK_ROWS) + 2 * LANES, np.intp)
+    grouped = np.empty(len(doubtful), np.intp)
     clusters, clearance = np.empty(n_clusters, np.intp), np.empty(n_clusters, np.float32)
-    for k in range(n_clusters):
-        clusters[k] = k
-    count, lead = n_clusters, np.float32(np.inf)
 
     for chunk in range(start, stop, _CHUNK_ROWS):
         n_rows = _doubtful_rows(
             chunk, min(chunk + _CHUNK_ROWS, stop), terms, labels, bounds, doubtful
         )
+        is_pruning = _pruning_pays(doubtful, n_rows, labels, bounds, between, n_features)
+        rows = grouped if is_pruning else doubtful
         if is_pruning:
-            _sort_by_cluster(doubtful, n_rows, labels, n_clusters, rows)
-        for i in range(n_rows, n_rows + LANES):
+            _sort_by_cluster(doubtful, n_rows, labels, n_clusters, grouped)
+        count, lead = n_clusters, np.float32(np.inf)
+        for k in range(n_clusters):
+            clusters[k] = k
+        for i in range(n_rows, n_rows + 2 * LANES):
             rows[i] = rows[n_rows - 1] if n_rows else start
         for at in range(0, n_rows, LANES):
             gather(X, rows[: n_rows + LANES], at, origin, tile)
             if is_pruning:
                 count, lead = _competitors(rows, at, labels, bounds, between, clearance, clusters)
-            linear_scores(tile, slopes, terms[0], clusters, count, scores)
+            linear_scores(tile, slopes, terms[0], clusters, count, scores, X, rows[at + LANES :])
             two_smallest(scores, count, found)
             _bracket(tile, n_features, lead, found)
             for lane in range(min(LANES, n_rows - at)):

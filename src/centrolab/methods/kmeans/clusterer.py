@@ -166,7 +166,7 @@ class AdaptiveKMeans(
             pool = np.flatnonzero(weights)
             drawn = rng.choice(pool, min(limit, len(pool)), replace=False)
             X, weights = read_only(X[drawn]), weights[drawn]
-        rows, totals = distinct_rows(X, weights)
+        rows, totals, _ = distinct_rows(X, weights)
         return seed_centres(X[rows], totals, self.n_clusters, self.init, rng)
 
     def _assign(self, X: Any) -> Assignment:

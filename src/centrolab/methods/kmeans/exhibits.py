@@ -9,8 +9,11 @@ _MAX_OUTLIERS = 50
 
 
 def centre_table(centres: np.ndarray, names: list[str], training: Training) -> Exhibit:
-    table = pd.DataFrame(centres, index=names, columns=training.feature_names)
-    return Exhibit("Centroids", "heatmap", table, "In the units that the model was given.")
+    X = np.asarray(training.X, dtype=np.float64)
+    spread = X.std(axis=0)
+    scores = (centres - X.mean(axis=0)) / np.where(spread > 0, spread, 1)
+    table = pd.DataFrame(scores, index=names, columns=training.feature_names)
+    return Exhibit("Centroids", "heatmap", table, "In standard deviations from the mean.")
 
 
 def feature_weight_table(weights: np.ndarray, names: list[str], training: Training) -> Exhibit:

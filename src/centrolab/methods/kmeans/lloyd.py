@@ -2,7 +2,12 @@
 
 import numpy as np
 
-from centrolab.methods.kmeans.assignment import UNASSIGNED, describe_centres, reassign
+from centrolab.methods.kmeans.assignment import (
+    GROUPING_COST,
+    UNASSIGNED,
+    describe_centres,
+    reassign,
+)
 from centrolab.methods.kmeans.outliers import Schedule, decay_outliers, mean_distances
 from centrolab.methods.kmeans.sums import cluster_sums, has_drained, move_centres, own_distances
 from centrolab.methods.threads import map_blocks
@@ -81,7 +86,7 @@ class Lloyd(Assignment):
         self._sums = np.zeros((n_clusters, n_features + 1))
         self._peaks = np.zeros(n_clusters)
         # Ruling out far centres pays once there are many, and enough rows to group by cluster.
-        if n_clusters >= 16 and centres.size >= 512 and len(X) >= n_clusters**2 / 4:
+        if n_clusters * (n_features + 10) > GROUPING_COST and 4 * len(X) >= n_clusters**2:
             self._between = np.empty((n_clusters, n_clusters), np.float32)
 
     def run(self) -> None:

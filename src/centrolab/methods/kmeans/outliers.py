@@ -53,6 +53,11 @@ def mean_distances(
     return means
 
 
+def typical_distance(distances: np.ndarray, weights: np.ndarray) -> float:
+    """The mean distance, without the wild rows."""
+    return float(mean_distances(distances, np.zeros(len(distances), np.int32), weights, 1)[0])
+
+
 @compiled
 def decay_outliers(
     distances: np.ndarray,

@@ -1,5 +1,6 @@
 """The fitted classifier: labelled centres that each weigh the features in their own way."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,8 @@ from centrolab.methods.threads import map_blocks
 class Prototypes:
     """Cluster k is at distance d = sqrt(sum(feature_weights[k] * (x - centres[k]) ** 2)) from x.
 
-    Its vote for `classes[k]` is proportional to 2 ** (biases[k] - sqrt(SOFTENING + d²)).
+    Its vote for `classes[k]` is proportional to 2 ** (biases[k] - sqrt(1 + d²)). With d² in the
+    exponent, as in a Gaussian mixture, one stray row could outweigh a thousand others.
     """
 
     centres: np.ndarray
@@ -30,38 +32,44 @@ class Prototypes:
     classes: np.ndarray
     biases: np.ndarray
 
-    def nearest(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's nearest cluster, and its distance."""
-        labels, distances = np.empty(len(X), np.int32), np.empty(len(X))
-        self._map(_nearest, X, labels, distances)
-        return labels, distances
-
     def distances(self, X: np.ndarray) -> np.ndarray:
         distances = np.empty((len(X), len(self.centres)), X.dtype)
-        self._map(_distances, X, distances)
+        _map(_distances, X, self.centres, self.feature_weights, distances)
         return distances
 
     def probabilities(self, X: np.ndarray, n_classes: int, *, pooled: bool) -> np.ndarray:
         """Each class's share of the votes: of all its clusters if `pooled`, else of its best."""
         shares = np.empty((len(X), n_classes))
-        self._map(_probabilities, X, self.biases.astype(np.float32), self.classes, pooled, shares)
+        voting = self.biases.astype(np.float32), np.array(self.classes), pooled
+        _map(_probabilities, X, self.centres, self.feature_weights, *voting, shares)
         return shares
 
-    def _map(self, kernel: object, X: np.ndarray, *args: object) -> None:
-        origin = middle_of(self.centres, X.dtype)
-        factors = np.sqrt(self.feature_weights)
-        offsets = (factors * (self.centres - origin)).astype(np.float32)
-        cost = 16 + self.centres.size // 8
-        map_blocks(kernel, len(X), cost, X, origin, factors.astype(np.float32), offsets, *args)
+
+def nearest(
+    X: np.ndarray, centres: np.ndarray, feature_weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest cluster, and its distance."""
+    labels, distances = np.empty(len(X), np.int32), np.empty(len(X))
+    _map(_nearest, X, centres, feature_weights, labels, distances)
+    return labels, distances
 
 
-SOFTENING = 1.0
+def _map(
+    kernel: Callable[..., None],
+    X: np.ndarray,
+    centres: np.ndarray,
+    feature_weights: np.ndarray,
+    *args: object,
+) -> None:
+    origin, factors = middle_of(centres, X.dtype), np.sqrt(feature_weights)
+    shapes = factors.astype(np.float32), (factors * (centres - origin)).astype(np.float32)
+    map_blocks(kernel, len(X), 16 + centres.size // 8, X, origin, *shapes, *args)
 
 
 @inner
 def to_logits(squares: np.ndarray, biases: np.ndarray, logits: np.ndarray) -> None:
     for k in range(len(biases)):
-        store(logits, k, biases[k] - sqrt(load(squares, k) + SOFTENING))
+        store(logits, k, biases[k] - sqrt(load(squares, k) + 1))
 
 
 @compiled

@@ -1,164 +1,147 @@
-"""Gradient steps that turn good clusters into a good classifier."""
+"""Refinement: gradient steps that turn good clusters into a good classifier.
+
+It works on features in robust units, so that one set of step sizes suits every table.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from centrolab.methods.compiling import compiled
-from centrolab.methods.kmeans.prototypes import Prototypes, to_logits
-from centrolab.methods.kmeans.tiles import gather, inner, new_tile, weighted_distances
-from centrolab.methods.kmeans.vectors import (
-    LANES,
-    exp2,
-    if_less,
-    load,
-    maximum,
-    minimum,
-    spread,
-    store,
-    total,
-)
+from centrolab.methods.kmeans.descent import BATCH, NOISE_ROWS, descend
+from centrolab.methods.kmeans.lloyd import Assignment
+from centrolab.methods.kmeans.outliers import Schedule, typical_distance
+from centrolab.methods.kmeans.prototypes import Prototypes
+from centrolab.methods.kmeans.sampling import Sample
+from centrolab.methods.kmeans.validation import read_only
+from centrolab.methods.kmeans.vectors import LANES
 
-H = dict(
-    lr_c=0.03,
-    lr_a=0.02,
-    lr_s=0.02,
-    lr_b=0.03,
-    pull_c=1.0,
-    pull_a=1.0,
-    pull_s=0.3,
-    eps=0.0,
-    noise=0.0,
-    sharp=3.0,
-    epochs=60,
-    min_steps=300,
-    budget=1.5e9,
-    batch=64,
-    kmul=0.5,
-    kpow=0.5,
-    joint=1,
-    far=1,
-    scale=0,
-    clip=0,
-    b2=0.99,
-    cpow=0.0,
-    drop=0.0,
-)
+# Adam's step size, and the pull back to the start in units of one row's gradient.
+_CENTRE, _OWN_FACTOR, _SHARED_FACTOR, _BIAS = (0.035, 0.5), (0.01, 0.6), (0.015, 0.3), (0.02, 0.015)
+_START_DISTANCE = 3.5  # a typical row starts this many bits from its centre
+_DOUBT = 0.1  # a row loses weight once its class gets under this share of its prior probability
+_JITTER = 0.3  # noise on the features, for 1,000 rows of 16 features
+_UNIT_ROWS = 4096
 
 
-def refine(start, X, y, weights, rng):
-    n, d = X.shape
-    K = len(start.centres)
-    batch = H["batch"]
-    steps = int(max(H["min_steps"], min(H["epochs"] * n, H["budget"] / (K * (d + 4))) / batch))
-    size = min(steps * batch, max(2 * n, 65536))
-    edges = np.floor(np.cumsum(weights) * (size / weights.sum()) + 0.5).astype(np.intp)
-    deck = np.repeat(np.arange(n), np.diff(edges, prepend=0))
-    rng.shuffle(deck)
-    deck = np.resize(deck, len(deck) + batch + 64)
-    c = start.centres.astype(np.float32)
-    a = np.sqrt(start.feature_weights).astype(np.float32)
-    b = np.zeros(K, np.float32)
-    h = np.array(
-        [H[k] for k in "lr_c lr_a lr_s lr_b pull_c pull_a pull_s eps noise b2 cpow drop".split()],
-        np.float32,
+@dataclass(frozen=True)
+class Units:
+    """Each feature's median, and the inverse of its spread (0 if it is constant)."""
+
+    middle: np.ndarray
+    inverse: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray) -> "Units":
+        head = X[:_UNIT_ROWS].astype(np.float64)
+        middle = np.sort(head, axis=0)[len(head) // 2].copy()
+        deviations = np.abs(head - middle)
+        spread = _spread(deviations)
+        if len(X) > len(head) and not spread.all():
+            spread[spread == 0] = np.abs(X[:, spread == 0] - middle[spread == 0]).max(axis=0)
+        # Measure again without the wild rows, which inflate every feature at once.
+        reach = np.linalg.norm(deviations * _inverse(spread), axis=1)
+        tame = _spread(deviations[reach <= 3 * np.sort(reach)[len(reach) // 2]])
+        return cls(middle, _inverse(np.where(tame > 0, tame, spread)))
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        scaled = np.subtract(X, self.middle.astype(X.dtype), out=np.empty(X.shape, np.float32))
+        scaled *= self.inverse.astype(np.float32)
+        return read_only(scaled)
+
+    def undo(self, model: Prototypes) -> Prototypes:
+        centres = model.centres * _inverse(self.inverse) + self.middle
+        weights = model.feature_weights * self.inverse**2
+        return Prototypes(centres, weights, model.classes, model.biases)
+
+
+def _spread(deviations: np.ndarray) -> np.ndarray:
+    """The geometric mean of the standard deviation and of the mean non-zero deviation.
+
+    The first alone blows up a rare category, and the second alone mutes it.
+    """
+    usual = deviations.sum(axis=0) / np.maximum(np.count_nonzero(deviations, axis=0), 1)
+    return np.sqrt(usual * np.sqrt(np.square(deviations).mean(axis=0)))
+
+
+def _inverse(values: np.ndarray) -> np.ndarray:
+    return np.divide(1, values, out=np.zeros_like(values), where=values > 0)
+
+
+def refine(
+    start: Prototypes,
+    sample: Sample,
+    schedule: Schedule,
+    smoothing: float,
+    rng: np.random.Generator,
+    *,
+    is_local: bool,
+) -> tuple[Prototypes, np.ndarray]:
+    """The refined clusters, and the factor that each row's weight ended with."""
+    X, y = sample.X, sample.y
+    n_rows, n_features = X.shape
+    nearness, typical = _weights_by_distance(start, sample, schedule)
+    weights = sample.weights * nearness * np.isin(y, start.classes)
+    class_totals = np.bincount(y, weights, start.classes.max() + 1)
+    doubts = np.maximum(_DOUBT * class_totals / class_totals.sum(), 1e-12).astype(np.float32)
+
+    centres = start.centres.astype(np.float32)
+    factors = (np.sqrt(start.feature_weights) * _START_DISTANCE / typical).astype(np.float32)
+    biases = np.zeros(len(centres), np.float32)
+    rates, pulls = _step_sizes(len(centres), n_features, is_local)
+    pulls *= smoothing * BATCH / n_rows
+    jitter = smoothing * _JITTER * (n_rows / 1000) ** -0.125 * (n_features / 16) ** 0.3
+    noise = rng.standard_normal((NOISE_ROWS, LANES), dtype=np.float32)
+    n_steps = _step_count(n_rows, len(centres) * (n_features + 4))
+    deck = _deal(weights, min(n_steps * BATCH, max(2 * n_rows, 8192)), rng)
+    descend(
+        *(X, y, deck, n_steps, schedule.alpha, doubts, jitter, noise, rates, pulls),
+        *(start.classes, centres, factors, biases),
     )
-    h[4:7] /= n
-    noise = rng.standard_normal((1024 + d, LANES), dtype=np.float32)
-    _descend(X, y, deck, steps, batch, c, a, b, start.classes, h, noise)
-    return Prototypes(c.astype(float), a.astype(float) ** 2, start.classes, b.astype(float))
 
-
-@inner
-def _gradient(tile, truth, factors, offsets, biases, classes, logits, votes, eps, gc, ga, gb):
-    K, d = factors.shape
-    weighted_distances(tile, factors, offsets, logits)
-    to_logits(logits, biases, logits)
-    y = load(truth, 0)
-    top = own_top = spread(-1e30)
-    for k in range(K):
-        z = load(logits, k)
-        top = maximum(z, top)
-        own_top = maximum(if_less((y - classes[k]) * (y - classes[k]), 0.5, z, -1e30), own_top)
-    all_votes = own_votes = spread(0)
-    for k in range(K):
-        z = load(logits, k)
-        vote = exp2(z - top)
-        own = if_less((y - classes[k]) * (y - classes[k]), 0.5, exp2(z - own_top), 0)
-        store(votes, 2 * k, vote)
-        store(votes, 2 * k + 1, own)
-        all_votes += vote
-        own_votes += own
-    p = own_votes * exp2(own_top - top) / all_votes
-    trust = p / (p + eps)
-    ia, io = trust / all_votes, trust / own_votes
-    for k in range(K):
-        g = load(votes, 2 * k) * ia - load(votes, 2 * k + 1) * io  # d loss / d logit
-        if total(g * g) < 1e-6:
-            continue
-        gb[k] += total(g)
-        g = g / (biases[k] - load(logits, k))
-        for j in range(d):
-            t = load(tile, j) * factors[k, j] - offsets[k, j]
-            u = g * t
-            gc[k, j] += total(u) * factors[k, j]
-            ga[k, j] -= total(u * t)
-
-
-@compiled(fastmath=True, no_cpython_wrapper=True)
-def _adam(g, state, pull, rate, b2, out):
-    # state: displacement, m, v
-    for i in range(len(g)):
-        x = g[i] + pull * state[0, i]
-        state[1, i] = m = np.float32(0.9) * state[1, i] + np.float32(0.1) * x
-        state[2, i] = v = b2 * state[2, i] + (np.float32(1) - b2) * x * x
-        s = -rate * m / np.sqrt(v + np.float32(1e-8))
-        state[0, i] += s
-        out[i] = s
-        g[i] = 0
-
-
-@compiled
-def _descend(X, y, deck, steps, batch, c, a, b, classes, h, noise):
-    K, d = c.shape
-    tile, logits, votes, truth = new_tile(d), new_tile(K), new_tile(2 * K), new_tile(0)
-    f = np.float32
-    gc, ga, gb, gs = np.zeros((K, d), f), np.zeros((K, d), f), np.zeros(K, f), np.zeros(d, f)
-    sc, sa, sb, ss = (
-        np.zeros((3, K * d), f),
-        np.zeros((3, K * d), f),
-        np.zeros((3, K), f),
-        np.zeros((3, d), f),
+    model = Prototypes(
+        centres.astype(float), factors.astype(float) ** 2, start.classes, biases.astype(float)
     )
-    dc, da, db, ds = np.zeros((K, d), f), np.zeros((K, d), f), np.zeros(K, f), np.zeros(d, f)
-    offsets = a * c
-    origin = np.zeros(d, f)
-    at = 0
-    for step in range(steps):
-        for part in range(0, batch, LANES):
-            gather(X, deck, at + part, origin, tile)
-            if h[8] > 0:
-                o = (step * 7919 + part * 31) % 1021
-                for j in range(d):
-                    store(tile, j, load(tile, j) + load(noise, o + j) * h[8])
-            for lane in range(LANES):
-                truth[0, lane] = y[deck[at + part + lane]]
-            _gradient(tile, truth, a, offsets, b, classes, logits, votes, h[7], gc, ga, gb)
-        at = (at + batch) % (len(deck) - batch - 64)
-        for k in range(K):
-            for j in range(d):
-                gs[j] += ga[k, j]
-        rate = f(
-            min(1.0, (step + 1) / 10)
-            * min(1.0, 1.5 * (1 - step / steps))
-            * np.sqrt(1 - h[9] ** (step + 1))
-        )
-        _adam(gc.ravel(), sc, f(h[4] * batch), rate * h[0], h[9], dc.ravel())
-        _adam(ga.ravel(), sa, f(h[5] * batch), rate * h[1], h[9], da.ravel())
-        _adam(gs, ss, f(h[6] * batch), rate * h[2], h[9], ds)
-        _adam(gb, sb, f(0.01 * h[5] * batch), rate * h[3], h[9], db)
-        for k in range(K):
-            b[k] += db[k]
-            for j in range(d):
-                s = da[k, j] + ds[j]
-                a[k, j] *= f(1) + s + f(0.5) * s * s
-                c[k, j] += dc[k, j]
-                offsets[k, j] = a[k, j] * c[k, j]
+    own = model.probabilities(X, len(doubts), pooled=True)[np.arange(n_rows), y]
+    return model, nearness * np.clip(own / doubts[y], schedule.alpha, 1)
+
+
+def _weights_by_distance(
+    start: Prototypes, sample: Sample, schedule: Schedule
+) -> tuple[np.ndarray, float]:
+    """Row weights that fall from 1 at θ to alpha, and the typical distance within a class.
+
+    They fall gradually, and θ is the class's, because rows a little beyond their own cluster's θ
+    are the ones that show where the boundary lies.
+    """
+    distances, factors = np.zeros(len(sample.y)), np.ones(len(sample.y))
+    for label in np.unique(start.classes):
+        rows = np.flatnonzero(sample.y == label)
+        assignment = Assignment(read_only(sample.X[rows]), start.centres[start.classes == label])
+        assignment.update_labels()
+        distances[rows] = own = assignment.distances()
+        if theta := schedule.theta_multiplier * typical_distance(own, sample.weights[rows]):
+            factors[rows] = np.maximum(own / theta, 1) ** -2
+    # The floor is for tables so small that nearly every row is a centre.
+    typical = max(typical_distance(distances, sample.weights), 0.2)
+    return np.maximum(factors, schedule.alpha), typical
+
+
+def _step_sizes(n_clusters: int, n_features: int, is_local: bool) -> tuple[np.ndarray, np.ndarray]:
+    table = np.zeros((n_clusters + 1, 2 * n_features + 1, 2), np.float32)
+    table[:-1, :n_features] = _CENTRE
+    table[:-1, n_features:-1] = _OWN_FACTOR if is_local else 0
+    table[-1, n_features:-1] = _SHARED_FACTOR
+    table[:-1, -1] = _BIAS
+    return table[..., 0].copy(), table[..., 1].copy()
+
+
+def _step_count(n_rows: int, row_cost: int) -> int:
+    """Fifty passes over a small table. Large ones need fewer, and get a fixed amount of work."""
+    n_visits = max(min(50 * n_rows, 1_200_000_000 // row_cost), min(10 * n_rows, 200_000))
+    return max(n_visits // BATCH, 300)
+
+
+def _deal(weights: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """A shuffled list of rows, in which each appears in proportion to its weight."""
+    edges = np.rint(np.cumsum(weights) * (size / weights.sum())).astype(np.intp)
+    return rng.permutation(np.repeat(np.arange(len(weights)), np.diff(edges, prepend=0)))

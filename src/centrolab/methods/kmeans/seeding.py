@@ -5,7 +5,11 @@ import math
 import numpy as np
 
 from centrolab.methods.compiling import compiled
-from centrolab.methods.kmeans.outliers import mean_distances
+from centrolab.methods.kmeans.lloyd import Lloyd
+from centrolab.methods.kmeans.outliers import Schedule, mean_distances
+from centrolab.methods.kmeans.sampling import Sample
+from centrolab.methods.kmeans.sums import mean_variance
+from centrolab.methods.kmeans.validation import read_only
 from centrolab.methods.kmeans.tiles import gather, new_tile, row_range, weighted_distances
 from centrolab.methods.kmeans.vectors import LANES
 
@@ -28,8 +32,26 @@ def seed_centres(
     is_robust = method == "robust"
     draws = rng.random((n_clusters, 2 * n_trials if is_robust else n_trials))
     points = X - X[0]
-    points /= np.abs(points).max() * 1e-9  # float32 then holds the squares of data in any unit
-    return X[_greedy_seeds(points.astype(np.float32), weights, draws, is_robust)]
+    points /= (
+        float(np.abs(points).max() or 1) * 1e-9
+    )  # float32 then holds the squares of data in any unit
+    return X[_greedy_seeds(read_only(points.astype(np.float32)), weights, draws, is_robust)]
+
+
+def cluster_each_class(
+    sample: Sample, counts: np.ndarray, schedule: Schedule, rng: np.random.Generator
+) -> tuple[np.ndarray, int]:
+    """`counts[c]` centres for each class c in turn, and the most iterations that a class took."""
+    centres, n_iter = [], 0
+    for label in np.flatnonzero(counts):
+        is_member = sample.y == label
+        X, weights = read_only(sample.X[is_member]), sample.weights[is_member]
+        seeds = seed_centres(X, weights, counts[label], "robust", rng)
+        lloyd = Lloyd(X, seeds, weights, schedule, mean_variance(X, weights))
+        lloyd.run()
+        centres.append(lloyd.centres)
+        n_iter = max(n_iter, lloyd.n_iter)
+    return np.concatenate(centres), n_iter
 
 
 @compiled

@@ -7,10 +7,12 @@ import numpy as np
 from centrolab.methods.compiling import compiled
 from centrolab.methods.kmeans.lloyd import Lloyd
 from centrolab.methods.kmeans.outliers import Schedule
-from centrolab.methods.kmeans.prototypes import Prototypes
+from centrolab.methods.kmeans.prototypes import Prototypes, nearest
+from centrolab.methods.kmeans.sampling import Sample
+from centrolab.methods.kmeans.sums import mean_variance
 from centrolab.methods.threads import map_blocks
 
-_PATIENCE = 6  # rounds without fewer training errors
+_PATIENCE = 15  # rounds without fewer training errors
 
 
 class SupervisedLloyd(Lloyd):
@@ -22,41 +24,39 @@ class SupervisedLloyd(Lloyd):
 
     def __init__(
         self,
-        X: np.ndarray,
-        y: np.ndarray,
+        sample: Sample,
         centres: np.ndarray,
         classes: np.ndarray | None,
-        sample_weights: np.ndarray,
         schedule: Schedule,
-        variance: float,
         *,
         is_local: bool,
     ) -> None:
-        super().__init__(X, centres, sample_weights, schedule, variance)
-        self.y = y
+        self._variance = mean_variance(sample.X, sample.weights) or 1.0
+        super().__init__(sample.X, centres, sample.weights, schedule, self._variance)
+        self.y = sample.y
         self._classes = classes
         self._is_local = is_local
         self._feature_weights = np.ones_like(self.centres)
 
-    def best_round(self) -> Prototypes:
-        """Iterate and adjust; return the clusters of the round with the fewest training errors."""
+    def best_round(self) -> tuple[Prototypes, np.ndarray]:
+        """Iterate and adjust; return the clusters and row weights with the fewest errors."""
         if self.schedule.alpha == 1:
             self.run()
             self.assign()
-            return self._prototypes()
+            return self._prototypes(), self.row_weights
         self.assign()
         fewest, last_gain, is_settled = math.inf, 0, False
         for round_number in range(1, self.schedule.max_iter + 2):
             current = self._prototypes()
             is_wrong = current.classes[self.labels] != self.y
             errors = self.sample_weights[is_wrong].sum()
+            self.adjust(is_wrong)
             if errors <= fewest:
                 last_gain = round_number if errors < fewest else last_gain
-                fewest, best = errors, current
+                fewest, best = errors, (current, self.row_weights.copy())
             is_stale = round_number - last_gain >= _PATIENCE
             if is_settled or is_stale or self.n_iter == self.schedule.max_iter:
                 break
-            self.adjust(is_wrong)
             is_reshaping = self._is_local and errors > 0
             if is_reshaping:
                 self._reweigh_features(current, is_wrong, round_number)
@@ -68,8 +68,8 @@ class SupervisedLloyd(Lloyd):
         if not self._is_local:
             super().assign()
         elif self._assigned_to is not self.centres or self.labels[0] < 0:
-            shapes = Prototypes(self.centres, self._feature_weights, self.y[:0], self.centres[:0])
-            self.labels, self._distances = shapes.nearest(self.X)
+            weights = self._feature_weights / self._variance  # keeps squares within float32
+            self.labels, self._distances = nearest(self.X, self.centres, weights)
             self._assigned_to = self.centres
             self._recount()
 

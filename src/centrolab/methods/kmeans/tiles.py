@@ -36,11 +36,17 @@ def new_tile(n_vectors: int) -> np.ndarray:
 @inner
 def gather(X: np.ndarray, rows: np.ndarray, at: int, origin: np.ndarray, tile: np.ndarray) -> None:
     """Fill `tile[j]` with column j of `X[rows[at : at + LANES]] - origin`."""
+    n_features = X.shape[1]
+    is_wide = n_features * X.itemsize > 32  # the processor fetches narrower rows in time by itself
     for lane in range(0, LANES, SQUARE):
-        ahead = min(at + lane + SQUARE, len(rows) - SQUARE)
-        for column in range(0, X.shape[1], SQUARE):
-            for i in range(SQUARE):
-                prefetch(X, rows[ahead + i], column)
+        ahead, ahead_column = at + lane + 2 * SQUARE, 0
+        for column in range(0, n_features, SQUARE):
+            # Spread the fetching of later rows over the work on these, one cache line at a time.
+            for _ in range(SQUARE * X.itemsize // 4 if is_wide else 0):
+                prefetch(X, rows[np.uintp(min(ahead, len(rows) - 1))], ahead_column)
+                ahead_column += 64 // X.itemsize
+                if ahead_column >= n_features:
+                    ahead, ahead_column = ahead + 1, 0
             transpose(X, rows, at + lane, origin, column, tile, lane)
 
 
@@ -61,15 +67,21 @@ def linear_scores(
     clusters: np.ndarray,
     count: int,
     scores: np.ndarray,
+    X: np.ndarray,
+    next_rows: np.ndarray,
 ) -> None:
-    """`scores[i] = intercepts[k] + slopes[k] @ tile` for the i-th of `clusters[:count]`, k."""
-    last = count - 1
+    """`scores[i] = intercepts[k] + slopes[k] @ tile` for the i-th of `clusters[:count]`, k.
+
+    Memory would stand idle meanwhile, so `X[next_rows[:LANES]]` is fetched on the side.
+    """
+    last, line = count - 1, 64 // X.itemsize
     for i in range(0, count, 4):  # four clusters share each load of the tile
         a, b = clusters[i], clusters[min(i + 1, last)]
         c, d = clusters[min(i + 2, last)], clusters[min(i + 3, last)]
         sum_a, sum_b = spread(intercepts[a]), spread(intercepts[b])
         sum_c, sum_d = spread(intercepts[c]), spread(intercepts[d])
         for j in range(slopes.shape[1]):
+            prefetch(X, next_rows[(i // 4 * line + (j & line - 1)) & LANES - 1], j)
             x = load(tile, j)
             sum_a += x * slopes[a, j]
             sum_b += x * slopes[b, j]

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils import assert_all_finite, check_array, check_random_state
+from sklearn.utils import assert_all_finite, check_array, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 _FLOATS = (np.float64, np.float32)
@@ -33,6 +34,20 @@ def reject_values(estimator: BaseEstimator, X: np.ndarray) -> None:
     """Raise the error for a matrix whose distances are not finite."""
     assert_all_finite(X, estimator_name=type(estimator).__name__, input_name="X")
     raise ValueError(f"X holds a value too large to square, {np.abs(X).max():g}. Rescale it.")
+
+
+def as_classes(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes, and `y` as positions among them."""
+    if y is None:
+        raise ValueError("A classifier requires y to be passed, but the target y is None.")
+    if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iu"):
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        check_classification_targets(y)
+    if len(y) != n_rows:
+        raise ValueError(f"X and y have inconsistent numbers of samples: {n_rows} and {len(y)}.")
+    classes = np.unique(y)
+    return classes, np.searchsorted(classes, y).astype(np.int32)
 
 
 def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
