@@ -17,7 +17,7 @@ def main() -> None:
     rows = []
     for seed in range(5):
         with scratch():
-            overrides = ["experiment=credit_paper", f"seed={seed}", *sys.argv[1:]]
+            overrides = ["experiment=credit_paper", "data=credit_g", f"seed={seed}", *sys.argv[1:]]
             (ranking,) = centrolab.compare(overrides=overrides).rankings
         bad = ranking.task.target.classes.index("bad")
         for result in ranking.results:

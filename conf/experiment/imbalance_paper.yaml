@@ -25,3 +25,26 @@ paper:
       winequality_red: {hard_auc: 0.797, f1: 0.500, g_mean: 0.773, precision: 0.429}
       yeast: {hard_auc: 0.799, f1: 0.600, g_mean: 0.774, precision: 0.600}
       shuttle: {hard_auc: 0.784, f1: 0.610, g_mean: 0.749, precision: 0.620}
+  exhibits:
+    - _target_: centrolab.reports.papers.imbalance.score_tables
+      published: ${paper.published}
+    - _target_: centrolab.reports.papers.imbalance.wilcoxon_tests
+      model: moss_har
+    - _target_: centrolab.reports.papers.imbalance.r_values
+      published:
+        moss_har:
+          hayes_roth: 0.298
+          new_thyroid: 0.323
+          car: 0.335
+          thyroid: 0.355
+          winequality_red: 0.412
+          yeast: 0.432
+          shuttle: 0.453
+        mbp_gge:
+          hayes_roth: 0.295
+          new_thyroid: 0.331
+          car: 0.336
+          thyroid: 0.359
+          winequality_red: 0.411
+          yeast: 0.434
+          shuttle: 0.461

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from centrolab.methods.diagnostics import Training
-from centrolab.methods.imbalance import MOSSSelector, augmented_r_value
+from centrolab.methods.imbalance import HARClassifier, MOSSSelector, augmented_r_value
 from centrolab.methods.imbalance.elastic_net import elastic_net_path
 
 
@@ -55,3 +55,4 @@ def test_drops_noise_added_to_new_thyroid(shared_data, seed):
     support = MOSSSelector(random_state=seed).fit(X, y).get_support()
     assert support[:5].any()
     assert support[5:].sum() <= 5
+    assert HARClassifier("tree", random_state=seed).fit(X, y).support_[5:].sum() <= 5

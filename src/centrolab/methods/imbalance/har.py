@@ -15,7 +15,7 @@ from centrolab.methods.imbalance.contribution import ContributionSampler
 from centrolab.methods.imbalance.learners import make_learner
 from centrolab.methods.imbalance.moss import MOSSSelector
 from centrolab.methods.imbalance.overlap import before_and_after
-from centrolab.methods.imbalance.smote import Smote, capped_sample
+from centrolab.methods.imbalance.smote import Smote, capped_sample, is_two_valued
 from centrolab.methods.imbalance.svm import MarginSVM
 from centrolab.methods.mixed import MixedEncoder, validate_labelled, validate_mixed
 
@@ -214,5 +214,6 @@ def _beats_shuffled(
     real, shuffled = (
         np.bincount(encoder.sources_, half) for half in np.split(trees.feature_importances_, 2)
     )
-    # A rare flag has little importance even when it decides, so it also meets its own copy.
-    return real > np.minimum(shuffled.max(), 2 * shuffled + 0.001)
+    # A rare flag has little importance even when it decides, so it need only beat its own copy.
+    is_flag = is_two_valued(matrix[rows])
+    return (real > shuffled.max()) | (is_flag & (real > 2 * shuffled + 0.001))

@@ -24,6 +24,11 @@ def sample_each_class(y: np.ndarray, cap: int, rng: np.random.RandomState) -> np
     return np.sort(np.concatenate(parts))
 
 
+def is_two_valued(matrix: np.ndarray) -> np.ndarray:
+    """Which columns hold at most two values."""
+    return ((matrix == matrix.min(axis=0)) | (matrix == matrix.max(axis=0))).all(axis=0)
+
+
 class Smote:
     """Makes rows between a seed row and one of its `k` nearest neighbours of the same class.
 
@@ -43,8 +48,7 @@ class Smote:
         self.matrix, self.y, self.k = matrix, y, k
         self.encoder = MixedEncoder(compress=compress)
         self.points = self.encoder.fit_transform(matrix, is_categorical)
-        is_extreme = (matrix == matrix.min(axis=0)) | (matrix == matrix.max(axis=0))
-        self.is_copied = is_categorical | is_extreme.all(axis=0)
+        self.is_copied = is_categorical | is_two_valued(matrix)
         self.is_whole = (matrix == matrix.round()).all(axis=0)
         self._neighbours = np.full((len(y), k), -1)  # found when a row is first a seed
 
