@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
@@ -44,7 +45,8 @@ def save_stock(X: pd.DataFrame, y: pd.Series, folder: str) -> None:
     )
     pipeline = make_pipeline(columns, LGBMClassifier(verbose=-1)).fit(X, y)
     options = {"pip_requirements": [], "serialization_format": "cloudpickle"}
-    mlflow.sklearn.save_model(pipeline, folder, signature=infer_signature(X), **options)
+    with warnings.catch_warnings(action="ignore"):  # a hint about integer columns
+        mlflow.sklearn.save_model(pipeline, folder, signature=infer_signature(X), **options)
 
 
 @contextmanager

@@ -70,7 +70,7 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
 
 def test_a_pipe_is_written_to_and_a_folder_is_refused(tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         write_csv(pd.DataFrame({"a": [1]}), tmp_path / "pipe")
         assert reader.read() == b"a\n1\n"
     with pytest.raises(UserError, match="Cannot write"):

@@ -70,8 +70,12 @@ def holding(loans_model):
 )
 def test_estimators_of_the_usual_libraries_need_no_consent(estimator, holding, tmp_path):
     model, rows = holding(estimator), make_loans(20, seed=1)
-    write_model(model, tmp_path)
+    requirements = write_code(tmp_path / "code", write_model(model, tmp_path))
     assert_same_answers(read_model(tmp_path).predict(rows), model.predict(rows))
+    assert ("imbalanced-learn" in str(requirements)) == isinstance(
+        estimator, EasyEnsembleClassifier
+    )
+    assert len(list((tmp_path / "code").iterdir())) == 2
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,8 @@ def _run(command: Callable[[Any], None], arguments: argparse.Namespace) -> None:
             raise UserError(f"This command has no setting {key!r}. Nearest: {nearest(key, keys)}.")
         setattr(arguments, key, value.strip("'\""))
     arguments.store = getattr(arguments, "tracking.uri")
+    if threading.current_thread() is not threading.main_thread():
+        return command(arguments)
     # Treated as Ctrl-C, so that servers stop cleanly and no draft or lock is left behind.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

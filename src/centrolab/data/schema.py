@@ -5,6 +5,7 @@ Numbers stay numbers, a category is its position in `Column.categories`, and a g
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -199,6 +200,9 @@ def _refuse_unread(cells: pd.Series, read: pd.Series, name: str, expected: str) 
 def _numbers(cells: pd.Series, name: str) -> np.ndarray:
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiub":
         return cells.to_numpy()
+    if cells.dtype.kind not in "Mm":  # NumPy would turn dates into numbers
+        with suppress(TypeError, ValueError, OverflowError):
+            return cells.to_numpy(dtype=float, na_value=np.nan)
     numbers = pd.to_numeric(cells.astype(object), errors="coerce")
     _refuse_unread(cells, numbers, name, "numbers")
     return numbers.to_numpy(dtype=float, na_value=np.nan)

@@ -11,6 +11,7 @@ from scipy.special import softmax
 from centrolab.data.preprocessing import Preprocessor
 from centrolab.data.schema import Schema, with_text_names
 from centrolab.data.target import Target
+from centrolab.errors import UserError
 from centrolab.evaluation.decision import Decision
 from centrolab.evaluation.metrics import Predictions
 
@@ -93,7 +94,11 @@ class TableModel:
     def predict_matrix(self, X: np.ndarray) -> pd.DataFrame:
         codes, probabilities = np.zeros(0, int), np.zeros((0, len(self.classes)))
         if len(X):
-            codes, probabilities = self.predictor.predict(X)
+            try:
+                codes, probabilities = self.predictor.predict(X)
+            except Exception as error:  # an estimator may refuse rows in any way
+                cause = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+                raise UserError(f"The model cannot predict these rows ({cause}).") from error
             unusable = ~self.predictor.preprocessor.usable(X)
             codes[unusable], probabilities[unusable] = len(self.classes), np.nan
         table = pd.DataFrame(probabilities, columns=self.probability_columns, copy=False)

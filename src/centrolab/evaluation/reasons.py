@@ -32,8 +32,8 @@ def column_weights(model: TableModel, X: np.ndarray) -> pd.DataFrame:
     for position, column in enumerate(model.schema.columns):
         features.setdefault(column.name if column.per else column.source, []).append(position)
     changes = [
-        (column, positions, values, count / len(model.background))
-        for column, positions in enumerate(features.values())
+        (group, positions, values, count / len(model.background))
+        for group, positions in enumerate(features.values())
         for values, count in zip(
             *np.unique(model.background[:, positions], axis=0, return_counts=True), strict=True
         )
@@ -51,8 +51,8 @@ def column_weights(model: TableModel, X: np.ndarray) -> pd.DataFrame:
         answers = model.predictor.predict(changed.reshape(-1, X.shape[1])).probabilities
         odds = _log_odds(answers.reshape(len(batch), len(X), -1), codes)
         is_certain |= _is_certain(odds)
-        for at, (column, _, _, share) in enumerate(batch):
-            weights[:, column] += share * (own[:, 0] - odds[:, at])
+        for at, (group, _, _, share) in enumerate(batch):
+            weights[:, group] += share * (own[:, 0] - odds[:, at])
     fine, coarse = weights
     chosen = np.where(is_certain & (coarse.max(axis=0) >= _NEGLIGIBLE), coarse, fine)
     return pd.DataFrame(chosen.T, columns=list(features))

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from importlib.metadata import packages_distributions, version
+from importlib.metadata import distribution, packages_distributions, version
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -42,12 +42,15 @@ def write_code(folder: Path, modules: Iterable[str]) -> list[str]:
 
 @cache
 def _requirement(package: str) -> str | None:
-    name = _DISTRIBUTIONS.get(package) or packages_distributions().get(package, [None])[0]
+    if (name := _DISTRIBUTIONS.get(package)) is None:
+        # The name of a package that was installed from a folder may be a stranger's on an index.
+        owners = packages_distributions().get(package, [])
+        name = next((n for n in owners if not distribution(n).read_text("direct_url.json")), None)
     return name and f"{name}=={version(name)}"
 
 
 def _copy_own_code(package: str, folder: Path) -> None:
-    """A user's module or package that no installer knows."""
+    """A user's module or package that no package index holds."""
     module = import_module(package)
     roots = [Path(root) for root in getattr(module, "__path__", [])]
     files = {file: file.relative_to(root.parent) for root in roots for file in root.rglob("*.py")}

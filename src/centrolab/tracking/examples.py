@@ -4,8 +4,10 @@ Run as a module, this opens the model in a folder as a server would, and checks 
 """
 
 import json
+import shutil
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -57,7 +59,9 @@ def _check(folder: Path) -> str | None:
     from mlflow.pyfunc import load_model
 
     try:
-        answers = load_model(str(folder), suppress_warnings=True).predict(read_example(folder))
+        with TemporaryDirectory() as scratch:  # a copy, since MLflow misreads %41 in a path
+            model = load_model(str(shutil.copytree(folder, Path(scratch, "model"))))
+            answers = model.predict(read_example(folder))
         same = reproduces_example(answers, folder)
     except Exception as error:
         return f"it does not load and predict in a new process: {' '.join(str(error).split())}"

@@ -21,7 +21,7 @@ def export_folder(model: Path, destination: Path) -> None:
         with TemporaryDirectory(dir=final.parent, prefix=".export") as scratch:
             draft = Path(scratch) / "model"
             shutil.copytree(model, draft, ignore=shutil.ignore_patterns("__pycache__", ".export*"))
-            draft.chmod(final.parent.stat().st_mode & 0o755)
+            draft.chmod(final.parent.stat().st_mode & 0o755)  # a downloaded folder is private
             (draft / "Dockerfile").write_text(dockerfile)
             if final.exists():  # it may be someone's working directory
                 for entry in draft.iterdir():

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-import mlflow.pyfunc
 import pandas as pd
+from mlflow.pyfunc import PyFuncModel, load_model
 
 from centrolab.errors import UserError
 
@@ -14,9 +14,9 @@ def _cause(error: Exception) -> str:
     return " ".join(str(error).rpartition(". Error: ")[2].split())[:400]
 
 
-def load_pyfunc(folder: Path) -> mlflow.pyfunc.PyFuncModel:
+def load_pyfunc(folder: Path) -> PyFuncModel:
     try:
-        return mlflow.pyfunc.load_model(str(folder))
+        return load_model(str(folder))
     except Exception as error:  # it runs the model's own code
         raise UserError(f"MLflow cannot load the model: {_cause(error)}") from error
 

@@ -27,7 +27,8 @@ class ServedModel:
         except UserError as error:  # the server answers this one with 400 and its text
             raise MlflowException.invalid_parameter_value(str(error)) from None
         if np.isnan(table[table.columns[1]].to_numpy()).any():
-            return table.convert_dtypes(convert_integer=False)  # JSON has null, and no NaN
+            # JSON has null, and no NaN.
+            return table.astype(dict.fromkeys(self.model.probability_columns, "Float64"))
         return table
 
 
@@ -57,4 +58,4 @@ def _skip_cell_checks() -> None:
         is_ours = any(isinstance(each, str) and each == LOADER for each in others)
         return (data, None) if is_ours else check(data, params, *others, **named)
 
-    mlflow.pyfunc._validate_prediction_input = check_others  # type: ignore[assignment]
+    mlflow.pyfunc._validate_prediction_input = check_others  # type: ignore[attr-defined]

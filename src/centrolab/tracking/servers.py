@@ -3,8 +3,8 @@
 import errno
 import os
 import socket
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import uvicorn
@@ -22,19 +22,27 @@ def claim_port(port: int) -> socket.socket:
     listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     if os.name == "posix":  # Windows would let two servers share the port
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    try:
+    with _port_faults(listener, port):
         listener.bind((HOST, port))
+    return listener
+
+
+@contextmanager
+def _port_faults(listener: socket.socket, port: int) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         listener.close()
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"is closed ({error.strerror})"
         raise UserError(f"Port {port} {cause}. Choose another with --port.") from None
-    return listener
 
 
 def run_server(app: Any, listener: socket.socket, ready: Callable[[str], None]) -> None:
     """Serve until interrupted, then finish the open requests. `ready` is given the address."""
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
-    listener.listen(config.backlog)
+    port = listener.getsockname()[1]
+    with _port_faults(listener, port):  # another server may have started meanwhile
+        listener.listen(config.backlog)
     with suppress(KeyboardInterrupt):
-        ready(f"http://{HOST}:{listener.getsockname()[1]}")
+        ready(f"http://{HOST}:{port}")
         uvicorn.Server(config).run([listener])

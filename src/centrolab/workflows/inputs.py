@@ -38,7 +38,7 @@ class Needs:
 
     @classmethod
     def of(cls, model: TableModel) -> "Needs":
-        schema, target = model.schema, model.target and model.target.name
+        schema, target = model.schema, model.target.name if model.target else None
         return cls(
             schema.inputs, schema.text_inputs, schema.numeric_inputs, target, model.sampling_rate
         )

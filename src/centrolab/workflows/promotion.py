@@ -96,17 +96,13 @@ def _review(
         review.objections += _faults_in_new_process(new.folder)
         if champion is not None:
             old = _open(store, champion, scratch)
-            review.objections += _faults_with_inputs(new, old)
-        elif test is None:
-            return review
-        else:
+            _check_inputs(new, old)
+            review.evidence, is_worse = _compare(store, new, old, test)
+            review.objections += [f"it is worse: {review.evidence}"] if is_worse else []
+        elif test is not None:
             metric = candidate.tags.get("metric", "")
             score = _score_file(new, new, metric, test)
             review.evidence = f"{metric} {score:.4f} on {Path(test.path).name}"
-            return review
-        if test is None or not review.objections:
-            review.evidence, is_worse = _compare(store, new, old, test)
-            review.objections += [f"it is worse: {review.evidence}"] if is_worse else []
     except _Objection as objection:
         review.objections.append(str(objection))
     review.objections = [each.rstrip(".")[:500] for each in review.objections]
@@ -128,17 +124,16 @@ def _faults_in_new_process(folder: Path) -> list[str]:
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode < 0:
         return [f"it crashes a new process with signal {-done.returncode}"]
-    return done.stderr.splitlines()[-1:] or ["it does not load"] if done.returncode else []
+    return (done.stderr.splitlines()[-1:] or ["it does not load"]) if done.returncode else []
 
 
-def _faults_with_inputs(new: _Opened, old: _Opened) -> list[str]:
+def _check_inputs(new: _Opened, old: _Opened) -> None:
     if new.model.sampling_rate != old.model.sampling_rate:
-        return ["it reads signals at another sampling rate than the champion"]
+        raise _Objection("it reads signals at another sampling rate than the champion")
     try:
         new.model.predict_matrix(new.model.schema.matrix(examples.read_example(old.folder))[0])
     except UserError as error:
-        return [f"it does not accept the champion's input columns: {error}"]
-    return []
+        raise _Objection(f"it does not accept the champion's input columns: {error}") from error
 
 
 def _compare(store: Store, new: _Opened, old: _Opened, test: InputFile | None) -> tuple[str, bool]:
