@@ -94,7 +94,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
         self._check_settings()
         X = read_only(validate_data(self, X, dtype=np.float64, order="C"))
         weights = as_weights(sample_weight, len(X))
-        distinct, totals = distinct_rows(X, weights)
+        distinct, totals, _ = distinct_rows(X, weights)
         if len(distinct) < self.n_clusters:
             raise ValueError(
                 f"n_clusters={self.n_clusters} needs as many distinct rows, but X has "

@@ -103,7 +103,7 @@ class FuzzyNetwork(ClusterMixin, SwarmTunedNetwork):
         self.cluster_centers_, self.m_ = cmeans.cluster_centers_, cmeans.m_
 
         rng = as_generator(self.random_state)
-        distinct, totals = distinct_rows(X, weights)
+        distinct, totals, _ = distinct_rows(X, weights)
         # One scale for all features, since memberships depend on plain distances.
         self.offset_, self.scale_ = mean_and_spread(X[distinct], totals)
         rows = X[rng.permutation(distinct)]
