@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -67,6 +69,15 @@ def test_spellings_of_one_category_are_merged_and_named():
     task = task_of(table(owner=np.resize(["Yes", "Yes", "yes ", "YES", "none", "NA"], ROWS)))
     assert task.schema.columns[1].categories == ["NA", "Yes", "none"]
     assert any("count as one category" in note for note in task.notes)
+
+
+def test_a_category_that_pandas_reads_as_a_gap_keeps_its_meaning():
+    frame = table(region=np.resize(["EU", "NA"], ROWS))
+    task = task_of(frame)
+    through_pandas = pd.read_csv(io.StringIO(frame.to_csv()))
+    np.testing.assert_array_equal(task.schema.matrix(through_pandas)[0][:, 1], task.X[:, 1])
+    with_gaps = task_of(table(region=np.resize(["EU", "NA", None], ROWS)))
+    np.testing.assert_array_equal(with_gaps.X[:3, 1], [0, 1, np.nan])
 
 
 @pytest.mark.parametrize("labels", [["<=50K", ">50K"], ["0.0", "1.0"], ["007", "8"], ["2", "10"]])

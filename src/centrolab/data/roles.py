@@ -13,6 +13,7 @@ from centrolab.errors import UserError
 _IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id|uuid|guid)$|[a-z](Id|ID)$|^Unnamed: \d+$")
 # Fewer distinct values than this are never taken for identifiers or free text.
 _FEW = 20
+_GAPS_TO_PANDAS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "None", "null", "NULL", "nan", "NaN"}
 
 
 def feature_columns(
@@ -34,7 +35,11 @@ def feature_columns(
             Column(f"{name} (month)", name, "month"),
             Column(f"{name} (weekday)", name, "weekday"),
         ]
-    return [Column(name, name, "category", categorise(cells, name, fold_case, notes)[1])]
+    codes, categories = categorise(cells, name, fold_case, notes)
+    # Such a category arrives as a gap from any client that parses CSV with pandas, as MLflow does.
+    lost = [code for code, category in enumerate(categories) if category in _GAPS_TO_PANDAS]
+    gap_code = lost[0] if len(lost) == 1 and codes.min() >= 0 else None
+    return [Column(name, name, "category", categories, gap_code=gap_code)]
 
 
 def _why_useless(cells: pd.Series, name: str, is_number: bool, wanted: bool) -> str | None:

@@ -91,6 +91,7 @@ class Column:
     pattern: str | None = None
     lookup: dict[str, Any] | None = None
     per: str | None = None
+    gap_code: int | None = None  # the category that a gap stands for
 
     @property
     def sources(self) -> list[str]:
@@ -157,6 +158,8 @@ class Schema:
                 matrix[:, position], strangers = category_codes(
                     cells, column.categories, self.fold_case
                 )
+                if column.gap_code is not None:
+                    np.nan_to_num(matrix[:, position], copy=False, nan=column.gap_code)
                 if strangers:
                     unseen[column.name] = strangers
             else:
