@@ -1,3 +1,3 @@
-from centrolab.cli.main import main
+from centrolab.cli.main import console
 
-raise SystemExit(main())
+raise SystemExit(console())

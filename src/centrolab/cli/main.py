@@ -1,6 +1,8 @@
 """The `centrolab` command. Nothing heavy is imported until a command runs."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -31,6 +33,15 @@ class _Messages(logging.Handler):
         from tqdm import tqdm
 
         tqdm.write(redact(record.getMessage()), file=sys.stderr)  # above any progress bar
+
+
+def console() -> int:
+    """`main` in a process of its own, where the garbage collector is ours to set."""
+    # Importing MLflow and scikit-learn makes a million objects that never die. Scanning them, as
+    # they arrive and again at exit, would take a third of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
