@@ -30,6 +30,7 @@ $(INSTALLED): pyproject.toml
 ONLY ?= $(filter-out _%,$(basename $(notdir $(wildcard benchmarks/*.py))))
 bench: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
+	$(BIN)/python -m pip install --quiet --no-deps fuzzy-c-means  # it pins NumPy 1, and runs on 2
 	for name in $(ONLY); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
 
 reproduce: $(INSTALLED)
