@@ -6,6 +6,7 @@ clusters_per_class: 1
 weighting: local
 refine: false
 preprocess: standard
+most_probable: true
 search_space:
   alpha: tag(log, interval(0.01, 1))
   theta_multiplier: interval(1, 4)

@@ -5,5 +5,6 @@ weighting: point
 init: k-means++
 refine: false
 preprocess: standard
+most_probable: true
 search_space:
   clusters_per_class: tag(log, range(1, 12))

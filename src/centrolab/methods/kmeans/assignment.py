@@ -14,7 +14,16 @@ import numpy as np
 from centrolab.methods.compiling import compiled
 from centrolab.methods.kmeans.sums import add_row, squared_distance
 from centrolab.methods.kmeans.tiles import gather, inner, linear_scores, new_tile, two_smallest
-from centrolab.methods.kmeans.vectors import LANES, if_less, load, maximum, spread, sqrt, store
+from centrolab.methods.kmeans.vectors import (
+    LANES,
+    if_less,
+    load,
+    maximum,
+    minimum,
+    spread,
+    sqrt,
+    store,
+)
 
 UNASSIGNED = -1
 GROUPING_COST = 2500  # per row, in multiply-adds that the same time would buy
@@ -57,7 +66,7 @@ def _doubtful_rows(
     labels: np.ndarray,
     bounds: np.ndarray,
     rows: np.ndarray,
-) -> int:
+) -> np.intp:
     """Loosen the bounds by the centres' moves, and list the rows whose bounds now overlap."""
     count = np.uintp(0)  # unsigned indices spare numba a check for negative ones
     for row in range(np.uintp(start), np.uintp(stop)):
@@ -115,7 +124,7 @@ def _competitors(
     between: np.ndarray,
     clearance: np.ndarray,
     clusters: np.ndarray,
-) -> tuple[int, float]:
+) -> tuple[int, np.float32]:
     """List the centres that could win a row of this tile.
 
     Returns their number, and how much farther than its winner any other centre is from each row.
@@ -158,7 +167,7 @@ def _bracket(tile: np.ndarray, n_features: int, lead: float, found: np.ndarray) 
     lower = sqrt(maximum((norm + second) * (1 - 2 * rounding) - error, 0))
     in_range = norm + norm + best
     store(found, 1, if_less(in_range, 1e36, maximum(upper, 0), np.inf))
-    store(found, 2, if_less(lower, upper + lead, lower, upper + lead))
+    store(found, 2, minimum(minimum(lower, upper + lead), 1e18))
     store(found, 3, if_less(in_range, 1e36, best + 3 * error, np.inf))
 
 

@@ -1,7 +1,7 @@
 """Adaptive weighted k-means as a classifier."""
 
 import math
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from sklearn.base import (
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
 )
-from sklearn.utils import Tags
+from sklearn.utils import Tags, compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 
 from centrolab.methods.diagnostics import Exhibit, Training
@@ -27,7 +27,7 @@ from centrolab.methods.kmeans.seeding import (
     seed_centres,
 )
 from centrolab.methods.kmeans.sums import mean_variance
-from centrolab.methods.kmeans.supervised import SupervisedLloyd
+from centrolab.methods.kmeans.supervised import SupervisedLloyd, relabel_intruders
 from centrolab.methods.kmeans.validation import (
     as_classes,
     as_generator,
@@ -37,6 +37,7 @@ from centrolab.methods.kmeans.validation import (
     reject_values,
     require,
     require_choice,
+    require_number,
 )
 
 _MAX_AUTO_CLUSTERS = 50
@@ -65,13 +66,12 @@ class AdaptiveKMeansClassifier(
     weighting : "local" or "point"
         Whether each cluster also learns its own feature weights, or only rows are weighted.
     init : "per_class", "robust", "k-means++" or "random"
-        "per_class" clusters each class apart. The others ignore the labels, and each cluster
-        takes its majority class.
+        "per_class" clusters each class apart, and the others ignore the labels.
     refine : bool
         Whether to follow with gradient steps on the probability of each row's class.
     smoothing : float
         The strength of refinement's regularisation: more for noisy tables, less for exact ones.
-    class_weight : None or "balanced"
+    class_weight : None, "balanced" or a dict from class to weight
     max_iter, tol, random_state
         As in `AdaptiveKMeans`.
 
@@ -109,7 +109,7 @@ class AdaptiveKMeansClassifier(
         init: str = "per_class",
         refine: bool = True,
         smoothing: float = 1.0,
-        class_weight: str | None = None,
+        class_weight: str | dict[Any, float] | None = None,
         max_iter: int = 300,
         tol: float = 1e-4,
         random_state: Any = None,
@@ -137,6 +137,11 @@ class AdaptiveKMeansClassifier(
         if self.class_weight == "balanced":
             totals = np.bincount(y, weights)
             weights /= np.where(totals > 0, totals, 1)[y]
+        elif self.class_weight:
+            factors = compute_class_weight(
+                self.class_weight, classes=self.classes_, y=self.classes_
+            )
+            weights = as_weights(weights * factors[y], len(X))
 
         fit = self._fit_refined if self.refine else self._fit_clusters
         model, row_weights = fit(Sample(X, y, weights), schedule, as_generator(self.random_state))
@@ -199,12 +204,12 @@ class AdaptiveKMeansClassifier(
         require_choice("weighting", self.weighting, ("local", "point"))
         require_choice("init", self.init, ("per_class", *SEEDINGS))
         require_choice("refine", self.refine, (True, False))
-        require_choice("class_weight", self.class_weight, (None, "balanced"))
-        count, smoothing = self.clusters_per_class, self.smoothing
-        is_count = count >= 1 if isinstance(count, Integral) else count == "auto"
+        is_known = isinstance(self.class_weight, dict) or self.class_weight in (None, "balanced")
+        require(is_known, "class_weight", "None, 'balanced' or a dict", self.class_weight)
+        count = self.clusters_per_class
+        is_count = int(count) >= 1 if isinstance(count, Integral) else count == "auto"
         require(is_count, "clusters_per_class", "'auto' or a whole number from 1", count)
-        is_strength = isinstance(smoothing, Real) and 0 <= float(smoothing) < math.inf
-        require(is_strength, "smoothing", "at least 0", smoothing)
+        require_number("smoothing", self.smoothing, "at least 0", lambda x: 0 <= x < math.inf)
         return Schedule.of(self)
 
     def _fit_clusters(
@@ -212,9 +217,8 @@ class AdaptiveKMeansClassifier(
     ) -> tuple[Prototypes, np.ndarray]:
         rows, totals, _ = distinct_rows(table.X, table.weights, table.y)
         head, counts = self._seeding_sample(table, rows, totals)
-        model, row_weights = self._run_loop(
-            table, *self._seed(head, counts, schedule, rng), schedule
-        )
+        centres = self._seed(head, counts, schedule, rng)
+        model, row_weights = self._run_loop(table, centres, schedule)
         variance = mean_variance(head.X, head.weights) or 1.0
         _, distances = nearest(head.X, model.centres, model.feature_weights / variance)
         typical = (typical_distance(distances, head.weights) or 1.0) * math.sqrt(variance)
@@ -232,11 +236,14 @@ class AdaptiveKMeansClassifier(
         units = Units.of(X)
         sample = Sample(units.apply(X), table.y[rows], totals)
         head, counts = self._seeding_sample(sample, np.arange(len(rows)), totals)
-        centres, classes = self._seed(head, counts, schedule, rng)
-        if classes is None:
-            start, _ = self._run_loop(head, centres, classes, schedule)
-        else:  # refinement takes the loop's place: it learns the same weights, and better
+        centres = self._seed(head, counts, schedule, rng)
+        if self.init == "per_class":  # refinement replaces the paper's loop, at less cost
+            classes = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
             start = Prototypes(centres, np.ones_like(centres), classes, np.zeros(len(classes)))
+            if schedule.alpha < 1:
+                start = relabel_intruders(start, head)
+        else:
+            start, _ = self._run_loop(head, centres, schedule)
         is_local = self.weighting == "local"
         model, factors = refine(start, sample, schedule, self.smoothing, rng, is_local=is_local)
         self.sharpness_ = 1.0
@@ -259,19 +266,16 @@ class AdaptiveKMeansClassifier(
 
     def _seed(
         self, sample: Sample, counts: np.ndarray, schedule: Schedule, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray | None]:
-        """Starting centres, and their classes if the labels were used."""
+    ) -> np.ndarray:
         if self.init != "per_class":
-            return seed_centres(sample.X, sample.weights, counts.sum(), self.init, rng), None
+            return seed_centres(sample.X, sample.weights, counts.sum(), self.init, rng)
         centres, self.n_iter_ = cluster_each_class(sample, counts, schedule, rng)
-        return centres, np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+        return centres
 
     def _run_loop(
-        self, sample: Sample, centres: np.ndarray, classes: np.ndarray | None, schedule: Schedule
+        self, sample: Sample, centres: np.ndarray, schedule: Schedule
     ) -> tuple[Prototypes, np.ndarray]:
-        loop = SupervisedLloyd(
-            sample, centres, classes, schedule, is_local=self.weighting == "local"
-        )
+        loop = SupervisedLloyd(sample, centres, schedule, is_local=self.weighting == "local")
         best = loop.best_round()
         self.n_iter_ = loop.n_iter
         return best

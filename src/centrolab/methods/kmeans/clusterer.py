@@ -144,7 +144,7 @@ class AdaptiveKMeans(
         return distances
 
     def diagnostics(self, training: Training) -> list[Exhibit]:
-        names = [f"cluster {k}" for k in range(self.n_clusters)]
+        names = training.class_names or [f"cluster {k}" for k in range(self.n_clusters)]
         groups = np.array(names)[self.labels_]
         return [
             centre_table(self.cluster_centers_, names, training),

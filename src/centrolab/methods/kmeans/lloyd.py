@@ -82,6 +82,7 @@ class Lloyd(Assignment):
         self.sample_weights = self._weights = sample_weights
         self.row_weights = np.ones(len(X))
         self.n_iter = 0
+        self._variance = variance
         self._tolerance = schedule.tol * variance
         self._sums = np.zeros((n_clusters, n_features + 1))
         self._peaks = np.zeros(n_clusters)
@@ -118,6 +119,10 @@ class Lloyd(Assignment):
         """Decay the weights of the rows that are far from their centre, or marked as wrong."""
         distances = self.distances()
         means = mean_distances(distances, self.labels, self.sample_weights, len(self.centres))
+        if len(radii := np.sort(means[means > 0])):
+            # One wild row can inflate the variance until any move counts as convergence.
+            tame_variance = 100 * radii[len(radii) // 2] ** 2 / self.X.shape[1]
+            self._tolerance = self.schedule.tol * min(self._variance, tame_variance)
         thresholds = self.schedule.theta_multiplier * means
         alpha = self.schedule.alpha
         decay_outliers(distances, self.labels, thresholds, is_wrong, alpha, self.row_weights)

@@ -1,13 +1,12 @@
 """The paper's three parameters, and the rule by which outliers lose weight."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from centrolab.methods.compiling import compiled
-from centrolab.methods.kmeans.validation import require, require_count
+from centrolab.methods.kmeans.validation import require_count, require_number
 
 # Rows beyond this many mean distances are left out of the mean, or a few wild rows would raise
 # the threshold enough to hide behind it.
@@ -26,13 +25,14 @@ class Schedule:
 
     @classmethod
     def of(cls, estimator: Any) -> "Schedule":
-        alpha, theta, tol = estimator.alpha, estimator.theta_multiplier, estimator.tol
-        require(isinstance(alpha, Real) and 0 < alpha <= 1, "alpha", "in (0, 1]", alpha)
-        require(isinstance(theta, Real) and theta > 0, "theta_multiplier", "above 0", theta)
-        require(isinstance(tol, Real) and tol >= 0, "tol", "at least 0", tol)
+        alpha = require_number("alpha", estimator.alpha, "in (0, 1]", lambda x: 0 < x <= 1)
+        theta = require_number(
+            "theta_multiplier", estimator.theta_multiplier, "above 0", lambda x: x > 0
+        )
+        tol = require_number("tol", estimator.tol, "at least 0", lambda x: x >= 0)
         require_count("adjust_every", estimator.adjust_every)
         require_count("max_iter", estimator.max_iter)
-        return cls(float(alpha), float(theta), estimator.adjust_every, estimator.max_iter, tol)
+        return cls(alpha, theta, estimator.adjust_every, estimator.max_iter, tol)
 
 
 @compiled

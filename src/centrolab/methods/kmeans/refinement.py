@@ -16,10 +16,13 @@ from centrolab.methods.kmeans.validation import read_only
 from centrolab.methods.kmeans.vectors import LANES
 
 # Adam's step size, and the pull back to the start in units of one row's gradient.
-_CENTRE, _OWN_FACTOR, _SHARED_FACTOR, _BIAS = (0.035, 0.5), (0.01, 0.6), (0.015, 0.3), (0.02, 0.015)
-_START_DISTANCE = 3.5  # a typical row starts this many bits from its centre
-_DOUBT = 0.1  # a row loses weight once its class gets under this share of its prior probability
-_JITTER = 0.3  # noise on the features, for 1,000 rows of 16 features
+_CENTRE = (0.06, 0.1)
+_OWN_FACTOR = (0.006, 0.5)
+_SHARED_FACTOR = (0.012, 0.2)
+_BIAS = (0.02, 0.015)
+
+_START_DISTANCE = 4.0  # a typical row starts this many bits from its centre
+_JITTER = 0.25  # noise on the features, for 1,000 rows of 16 features
 _UNIT_ROWS = 4096
 
 
@@ -44,9 +47,10 @@ class Units:
         return cls(middle, _inverse(np.where(tame > 0, tame, spread)))
 
     def apply(self, X: np.ndarray) -> np.ndarray:
-        scaled = np.subtract(X, self.middle.astype(X.dtype), out=np.empty(X.shape, np.float32))
-        scaled *= self.inverse.astype(np.float32)
-        return read_only(scaled)
+        """`X` in these units, as float32. `X` itself is overwritten."""
+        X -= self.middle.astype(X.dtype)
+        scaled = np.multiply(X, self.inverse, out=np.empty(X.shape, np.float32))
+        return read_only(scaled.clip(-1e6, 1e6, out=scaled))  # a sentinel's square must fit
 
     def undo(self, model: Prototypes) -> Prototypes:
         centres = model.centres * _inverse(self.inverse) + self.middle
@@ -82,13 +86,17 @@ def refine(
     nearness, typical = _weights_by_distance(start, sample, schedule)
     weights = sample.weights * nearness * np.isin(y, start.classes)
     class_totals = np.bincount(y, weights, start.classes.max() + 1)
-    doubts = np.maximum(_DOUBT * class_totals / class_totals.sum(), 1e-12).astype(np.float32)
+    # A row counts as misclassified when its class gets under this share of its prior probability:
+    # a twelfth by default, and more as θ tightens.
+    doubt = 0.4 / max(schedule.theta_multiplier, 1) ** 4
+    doubts = np.maximum(doubt * class_totals / class_totals.sum(), 1e-12).astype(np.float32)
 
     centres = start.centres.astype(np.float32)
     factors = (np.sqrt(start.feature_weights) * _START_DISTANCE / typical).astype(np.float32)
     biases = np.zeros(len(centres), np.float32)
     rates, pulls = _step_sizes(len(centres), n_features, is_local)
     pulls *= smoothing * BATCH / n_rows
+    rates[:, n_features:-1] /= max(smoothing, 0.1) ** 0.5  # feature weights are what overfits
     jitter = smoothing * _JITTER * (n_rows / 1000) ** -0.125 * (n_features / 16) ** 0.3
     noise = rng.standard_normal((NOISE_ROWS, LANES), dtype=np.float32)
     n_steps = _step_count(n_rows, len(centres) * (n_features + 4))

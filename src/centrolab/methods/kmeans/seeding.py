@@ -9,11 +9,12 @@ from centrolab.methods.kmeans.lloyd import Lloyd
 from centrolab.methods.kmeans.outliers import Schedule, mean_distances
 from centrolab.methods.kmeans.sampling import Sample
 from centrolab.methods.kmeans.sums import mean_variance
-from centrolab.methods.kmeans.validation import read_only
 from centrolab.methods.kmeans.tiles import gather, new_tile, row_range, weighted_distances
+from centrolab.methods.kmeans.validation import read_only
 from centrolab.methods.kmeans.vectors import LANES
 
 SEEDINGS = ("robust", "k-means++", "random")
+_ROBUST_TRIALS = 16
 _CAP = 2.5  # in mean distances: under "robust", a row that is farther costs no more than this
 
 
@@ -30,7 +31,7 @@ def seed_centres(
         return X[np.resize(order, n_clusters)]
     n_trials = 2 + int(math.log(n_clusters))
     is_robust = method == "robust"
-    draws = rng.random((n_clusters, 2 * n_trials if is_robust else n_trials))
+    draws = rng.random((n_clusters, _ROBUST_TRIALS if is_robust else n_trials))
     points = X - X[0]
     points /= (
         float(np.abs(points).max() or 1) * 1e-9
@@ -61,7 +62,7 @@ def _greedy_seeds(
     """Add, one by one, the candidate that most lowers the sum of squared distances.
 
     Candidates are drawn in proportion to their squared distance. If robust, each row's cost is
-    capped, so a far group of rows is worth a centre and a lone far row is not; and half of the
+    capped, so a far group of rows is worth a centre and a lone far row is not; and most of the
     candidates are drawn by the capped cost, so that they are not all strays.
     """
     (n_rows, n_features), (n_clusters, n_trials) = points.shape, draws.shape
@@ -84,7 +85,7 @@ def _greedy_seeds(
             capped += weights[row] * min(distance, cap) ** 2
             running[0, row], running[1, row] = plain, capped
         for trial in range(n_trials):
-            candidates[trial] = _draw(running[trial % 2], draws[step, trial])
+            candidates[trial] = _draw(running[min(trial % 4, 1)], draws[step, trial])
             for j in range(n_features):
                 ones[trial, j], offsets[trial, j], origin[j] = 1, points[candidates[trial], j], 0
         for at in range(0, n_rows, LANES):

@@ -1,6 +1,7 @@
 """The paper's loop: k-means in which misclassified rows lose weight and reshape the distances."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -13,28 +14,53 @@ from centrolab.methods.kmeans.sums import mean_variance
 from centrolab.methods.threads import map_blocks
 
 _PATIENCE = 15  # rounds without fewer training errors
+_MIN_LIFT = 1.5
+
+
+def class_totals(
+    labels: np.ndarray, n_clusters: int, y: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """The weight of each class (columns) in each cluster (rows)."""
+    n_classes = int(y.max()) + 1
+    cells = np.bincount(labels * n_classes + y, weights, n_clusters * n_classes)
+    return cells.reshape(n_clusters, n_classes)
+
+
+def relabel_intruders(start: Prototypes, sample: Sample) -> Prototypes:
+    """Hand clusters that grew around wrong labels over to the class whose ground they are on.
+
+    Such a cluster is hardly richer in its own class than the whole table. Every class keeps
+    at least its purest cluster.
+    """
+    labels, _ = nearest(sample.X, start.centres, start.feature_weights)
+    votes = class_totals(labels, len(start.centres), sample.y, sample.weights)
+    own = votes[np.arange(len(votes)), start.classes]
+    priors = votes.sum(axis=0)[start.classes] / votes.sum()
+    lifts = own / np.maximum(votes.sum(axis=1) * priors, 1e-300)
+    purest = np.zeros(votes.shape[1])
+    np.maximum.at(purest, start.classes, lifts)
+    intrudes = (lifts < np.minimum(_MIN_LIFT, purest[start.classes])) & votes.any(axis=1)
+    classes = np.where(intrudes, votes.argmax(axis=1), start.classes).astype(np.int32)
+    return Prototypes(start.centres, start.feature_weights, classes, start.biases)
 
 
 class SupervisedLloyd(Lloyd):
     """Lloyd's iteration on labelled rows.
 
-    Clusters keep the given `classes`, or else take their majority class. If `is_local`, each
-    cluster also learns its own feature weights.
+    Each cluster takes its majority class. If `is_local`, it also learns its own feature weights.
     """
 
     def __init__(
         self,
         sample: Sample,
         centres: np.ndarray,
-        classes: np.ndarray | None,
         schedule: Schedule,
         *,
         is_local: bool,
     ) -> None:
-        self._variance = mean_variance(sample.X, sample.weights) or 1.0
-        super().__init__(sample.X, centres, sample.weights, schedule, self._variance)
+        variance = mean_variance(sample.X, sample.weights) or 1.0
+        super().__init__(sample.X, centres, sample.weights, schedule, variance)
         self.y = sample.y
-        self._classes = classes
         self._is_local = is_local
         self._feature_weights = np.ones_like(self.centres)
 
@@ -74,15 +100,13 @@ class SupervisedLloyd(Lloyd):
             self._recount()
 
     def distances(self) -> np.ndarray:
-        return self._distances.copy() if self._is_local else super().distances()
+        return self._distances * self._variance**0.5 if self._is_local else super().distances()
 
     def _prototypes(self) -> Prototypes:
-        n_clusters, classes = len(self.centres), self._classes
-        if classes is None:
-            n_classes = int(self.y.max()) + 1
-            cells = self.labels.astype(np.intp) * n_classes + self.y
-            votes = np.bincount(cells, self.sample_weights, n_clusters * n_classes)
-            classes = votes.reshape(n_clusters, n_classes).argmax(axis=1).astype(np.int32)
+        n_clusters = len(self.centres)
+        votes = class_totals(self.labels, n_clusters, self.y, self.sample_weights)
+        # The second term gives an empty cluster the commonest class.
+        classes = (votes + 1e-12 * votes.sum(axis=0)).argmax(axis=1).astype(np.int32)
         return Prototypes(self.centres, self._feature_weights, classes, np.zeros(n_clusters))
 
     def _reweigh_features(
@@ -133,7 +157,7 @@ def _blame(
                 square = _weighted_square(X, row, centres, feature_weights, k)
                 if square < own_square:
                     own, own_square = k, square
-        taker = np.intp(labels[row])
+        taker: Any = np.intp(labels[row])
         both = own_square + _weighted_square(X, row, centres, feature_weights, taker)
         if own < 0 or both == 0:
             continue

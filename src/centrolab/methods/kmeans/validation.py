@@ -1,5 +1,6 @@
 """Checks on what the user passes in, cheap enough for a sweep's thousands of small fits."""
 
+from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any
 
@@ -79,8 +80,13 @@ def require(is_valid: Any, name: str, expected: str, value: Any) -> None:
         raise ValueError(f"{name} must be {expected}, got {value!r}.")
 
 
+def require_number(name: str, value: Any, expected: str, holds: Callable[[float], bool]) -> float:
+    require(isinstance(value, Real) and holds(float(value)), name, expected, value)
+    return float(value)
+
+
 def require_count(name: str, value: Any) -> None:
-    require(isinstance(value, Integral) and value >= 1, name, "a whole number from 1", value)
+    require(isinstance(value, Integral) and int(value) >= 1, name, "a whole number from 1", value)
 
 
 def require_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:

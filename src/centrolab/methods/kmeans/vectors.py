@@ -13,14 +13,16 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 # The kernels keep five vectors in registers, and AVX-512 has four times the room of the others.
 LANES = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
 SQUARE = 16  # rows and columns in one call of `transpose`
+
+intrinsic: Any = extending.intrinsic  # its own annotation counts the first argument as the caller's
 
 _INT, _FLOAT = ir.IntType(32), ir.FloatType()
 _FLOATS, _INTS = ir.VectorType(_FLOAT, LANES), ir.VectorType(_INT, LANES)
