@@ -60,6 +60,7 @@ def test_shuffled_labels_score_at_chance_despite_search_selection_and_oversampli
     overrides = ["tune.trials=25", "select=moss", "resample=over"]
     result = centrolab.compare(frame, "y", model="knn", overrides=overrides, jobs=1).best
     assert result.metrics["balanced_accuracy"] == pytest.approx(0.5, abs=0.08)
+    assert [each.title for each in result.exhibits] == ["Columns chosen for least overlap"]
 
 
 def test_groups_stop_a_model_from_recognising_patients():

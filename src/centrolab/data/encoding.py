@@ -12,11 +12,15 @@ from centrolab.data.schema import Column
 
 # Target encoding adds a feature per class, which stops paying when classes are many.
 _MAX_CLASSES_TO_TARGET_ENCODE = 10
+_ROWS_FOR_A_MEDIAN = 20_000
 _GAP, _OTHER = "(missing)", "(other)"
 
 
 def _medians(numbers: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(np.nanmedian(np.where(np.isnan(numbers).all(axis=0), 0, numbers), axis=0))
+    """As `nanmedian`, which loops over columns in Python; 0 for an empty column."""
+    ordered = np.sort(numbers[:: max(1, len(numbers) // _ROWS_FOR_A_MEDIAN)], axis=0)  # NaN last
+    filled, columns = (~np.isnan(ordered)).sum(axis=0), np.arange(numbers.shape[1])
+    return np.nan_to_num(ordered[(filled - 1) // 2, columns] + ordered[filled // 2, columns]) / 2
 
 
 def _slots(codes: np.ndarray) -> np.ndarray:
@@ -80,7 +84,7 @@ class MatrixEncoder:
         is_category = np.array([column.kind == "category" for column in self.columns])
         self.numeric = np.flatnonzero(~is_category)
         self.categorical = np.flatnonzero(is_category)
-        numbers = X[:, self.numeric]
+        numbers = np.ascontiguousarray(X.take(self.numeric, axis=1))
         self.medians = _medians(numbers) if self.impute else None
         self.gappy = self.numeric[np.isnan(numbers).any(axis=0) & self.impute]
         flag_names = self._choose_flags(X)
@@ -99,7 +103,7 @@ class MatrixEncoder:
         return self._with_flags(numbers, X)
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        numbers = self._filled(X[:, self.numeric])
+        numbers = self._filled(np.ascontiguousarray(X.take(self.numeric, axis=1)))
         if self.target_encoder is not None:
             numbers = np.hstack(
                 [numbers, self.target_encoder.transform(_slots(X[:, self.crowded]))]
@@ -146,6 +150,8 @@ class MatrixEncoder:
         return numbers
 
     def _with_flags(self, numbers: np.ndarray, X: np.ndarray) -> np.ndarray:
+        if not len(self.gappy) + self.flag_count:
+            return numbers
         first_flag = numbers.shape[1] + len(self.gappy)
         encoded = np.zeros((len(X), first_flag + self.flag_count))
         encoded[:, : numbers.shape[1]] = numbers

@@ -32,6 +32,7 @@ class Prepared:
     y: np.ndarray | None
     groups: np.ndarray | None
     origins: np.ndarray  # each row's position in the input; -1 for a synthetic row
+    selector: Any  # for its diagnostics; the model keeps only the columns that it chose
 
 
 def fit_with_groups(estimator: Any, X: Any, y: Any, groups: np.ndarray | None) -> Any:
@@ -58,7 +59,7 @@ class Preprocessor:
         X = self.extract(X)
         self.extracted_names = [column.name for column in columns]
 
-        self.selected = None
+        self.selected, selector = None, None
         if steps.select is not None:
             frame = FrameEncoder(columns).fit_transform(X)
             selector = fit_with_groups(clone(steps.select), frame, y, groups)
@@ -80,7 +81,7 @@ class Preprocessor:
             if steps.native
             else MatrixEncoder(columns, steps.scaler, steps.impute, steps.max_categories)
         )
-        return Prepared(self.encoder.fit_transform(X, y, groups), y, groups, origins)
+        return Prepared(self.encoder.fit_transform(X, y, groups), y, groups, origins, selector)
 
     @property
     def names(self) -> list[str]:

@@ -16,6 +16,7 @@ from centrolab.evaluation.model import Predictor
 from centrolab.evaluation.splits import make_folds
 
 _DECISION_FOLDS = 3
+_ENOUGH_TO_CALIBRATE = 2_000  # rows; further folds would only add time
 
 
 @dataclass
@@ -117,6 +118,8 @@ def _out_of_fold(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Probabilities of training rows from models, preprocessing included, that never saw them."""
     splits = make_folds(task, rows, _DECISION_FOLDS, recipe.seed)
+    if len(splits[-1].test) >= _ENOUGH_TO_CALIBRATE:
+        splits = splits[-1:]
     probabilities = [
         _fit_estimator(task, recipe, params, prepare_fold(task, recipe.steps, split.train))
         .predict(task.X[split.test])

@@ -184,11 +184,15 @@ class FinalJob(Job):
 def _diagnostics(task: Task, fold: Fold, predictor: Predictor) -> list[Exhibit]:
     classes = [task.target.classes[code] for code in fold.learned]
     numbers, training = task.row_numbers[fold.rows], fold.training
+    preprocessor, y = fold.preprocessor, np.searchsorted(fold.learned, task.y[fold.rows])
     exhibits = []
-    if isinstance(extractor := fold.preprocessor.extractor, Diagnosable):
-        y = np.searchsorted(fold.learned, task.y[fold.rows])
+    if isinstance(preprocessor.extractor, Diagnosable):
         seen = Training(task.X[fold.rows], y, task.schema.names, classes, numbers)
-        exhibits += extractor.diagnostics(seen)
+        exhibits += preprocessor.extractor.diagnostics(seen)
+    if isinstance(training.selector, Diagnosable):
+        X = preprocessor.extract(task.X[fold.rows])
+        seen = Training(X, y, preprocessor.extracted_names, classes, numbers)
+        exhibits += training.selector.diagnostics(seen)
     if isinstance(predictor.estimator, Diagnosable):
         numbers = np.where(training.origins >= 0, numbers[training.origins], 0)
         seen = Training(training.X, training.y, fold.preprocessor.names, classes, numbers)

@@ -1,10 +1,12 @@
 """Sort a command's runs into leaderboards: one task, one plan and one metric each."""
 
 import logging
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import pandas as pd
+import pyarrow
 
 from centrolab.config.compose import Run
 from centrolab.config.estimators import build_recipe, build_space, estimator_section
@@ -19,6 +21,8 @@ from centrolab.evaluation.splits import Plan, make_plan
 from centrolab.search.distributions import as_grid
 
 log = logging.getLogger(__name__)
+
+_USUAL_WIDTH = 30  # the most features for which a model's `max_rows` holds in full
 
 
 @dataclass
@@ -50,6 +54,7 @@ def make_boards(command: str, runs: list[Run], frame: pd.DataFrame | None) -> li
             task = tasks[key] = make_task(run.config.data, frame)
             for note in task.notes:
                 log.info("%s: %s", task.name, note)
+    pyarrow.default_memory_pool().release_unused()  # what reading took; the workers need it
     all_have_costs = all(task.target.costs is not None for task in tasks.values())
 
     boards: dict[str, Board] = {}
@@ -92,12 +97,17 @@ def _check_fits_task(config: Config, task: Task) -> None:
         raise UserError(f"decision.threshold needs two classes; {task.name} has more.")
 
 
+def _is_hopeless(board: Board, config: Config) -> bool:
+    """Such a model's cost grows with the width and the square of the rows."""
+    flags = config.preprocess.max_categories
+    width = sum(min(len(each.categories), flags) or 1 for each in board.task.schema.columns)
+    limit = config.model.get("max_rows") or math.inf
+    return len(board.plan.final_rows) > limit * min(1, math.sqrt(_USUAL_WIDTH / width))
+
+
 def _enter(board: Board, command: str, config: Config, label: str, has_rivals: bool) -> None:
-    rows, limit = len(board.plan.final_rows), config.model.get("max_rows")
-    if command == "compare" and has_rivals and limit and rows > limit:
-        note = (
-            f"{label} is left out: it is too slow on {rows:,} rows (model.max_rows=null keeps it)."
-        )
+    if command == "compare" and has_rivals and _is_hopeless(board, config):
+        note = f"{label} is left out as too slow for this table (model.max_rows=null keeps it)."
         board.notes.append(note)
         log.info("%s: %s", board.label, note)
         return

@@ -136,7 +136,7 @@ class _Recorder:
             log.info(
                 "%s: resuming with %d of %d trials done.",
                 self.run.name,
-                len(stored),
+                min(len(stored), config.tune.trials or 0),
                 config.tune.trials,
             )
         for trial in stored.values():
