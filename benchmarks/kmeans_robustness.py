@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from centrolab import AdaptiveKMeansClassifier
 
-SEEDS, TRIALS, SPOILED = 10, 12, 0.1
+SEEDS, TRIALS, SPOILED = 10, 8, 0.1
 Table = tuple[np.ndarray, np.ndarray]
 MODELS: dict[str, dict[str, Any]] = {
     "adaptive_kmeans": {},
@@ -53,8 +53,8 @@ def tuned(fixed: dict[str, Any], X: np.ndarray, y: np.ndarray, rng: np.random.Ge
             "alpha": 10 ** rng.uniform(-2, 0),
             "theta_multiplier": rng.uniform(1, 4),
             "adjust_every": int(rng.integers(1, 21)),
-            "clusters_per_class": ["auto", 1, 4, 16, 64][rng.integers(5)],
-            "smoothing": 0.15 * 20 ** rng.uniform(),
+            "clusters_per_class": ["auto", 64][rng.integers(2)],
+            "smoothing": 0.2 * 10 ** rng.uniform(),
         }
         for _ in range(TRIALS - 1)
     ]

@@ -10,6 +10,6 @@ search_space:
   alpha: tag(log, interval(0.01, 1))
   theta_multiplier: interval(1, 4)
   adjust_every: range(1, 20)
-  clusters_per_class: choice(auto, 1, 4, 16, 64)
-  smoothing: tag(log, interval(0.15, 3))
+  clusters_per_class: choice(auto, 64)
+  smoothing: tag(log, interval(0.2, 2))
   class_weight: choice(null, balanced)

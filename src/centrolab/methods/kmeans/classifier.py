@@ -22,6 +22,7 @@ from centrolab.methods.kmeans.refinement import Units, refine
 from centrolab.methods.kmeans.sampling import Sample, distinct_rows, thin_classes
 from centrolab.methods.kmeans.seeding import (
     SEEDINGS,
+    automatic_counts,
     cluster_each_class,
     rows_to_seed_from,
     seed_centres,
@@ -40,7 +41,6 @@ from centrolab.methods.kmeans.validation import (
     require_number,
 )
 
-_MAX_AUTO_CLUSTERS = 50
 _MAX_REFINED_ROWS = 1 << 18
 _CLUSTERS_SHOWN = 40
 
@@ -62,7 +62,8 @@ class AdaptiveKMeansClassifier(
     adjust_every : int
         Iterations between adjustments. One also comes first, and whenever the centres settle.
     clusters_per_class : int or "auto"
-        "auto" gives a class half the square root of its distinct rows, up to 50.
+        "auto" gives a class half the square root of its distinct rows, up to 50, or fewer
+        if the class means already tell it from the others.
     weighting : "local" or "point"
         Whether each cluster also learns its own feature weights, or only rows are weighted.
     init : "per_class", "robust", "k-means++" or "random"
@@ -217,8 +218,8 @@ class AdaptiveKMeansClassifier(
     ) -> tuple[Prototypes, np.ndarray]:
         rows, totals, _ = distinct_rows(table.X, table.weights, table.y)
         head, counts = self._seeding_sample(table, rows, totals)
-        centres = self._seed(head, counts, schedule, rng)
-        model, row_weights = self._run_loop(table, centres, schedule)
+        centres, classes = self._seed(head, counts, schedule, rng)
+        model, row_weights = self._run_loop(table, centres, classes, schedule)
         variance = mean_variance(head.X, head.weights) or 1.0
         _, distances = nearest(head.X, model.centres, model.feature_weights / variance)
         typical = (typical_distance(distances, head.weights) or 1.0) * math.sqrt(variance)
@@ -236,14 +237,13 @@ class AdaptiveKMeansClassifier(
         units = Units.of(X)
         sample = Sample(units.apply(X), table.y[rows], totals)
         head, counts = self._seeding_sample(sample, np.arange(len(rows)), totals)
-        centres = self._seed(head, counts, schedule, rng)
-        if self.init == "per_class":  # refinement replaces the paper's loop, at less cost
-            classes = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+        centres, classes = self._seed(head, counts, schedule, rng)
+        if classes is not None:  # refinement replaces the paper's loop, at less cost
             start = Prototypes(centres, np.ones_like(centres), classes, np.zeros(len(classes)))
             if schedule.alpha < 1:
                 start = relabel_intruders(start, head)
         else:
-            start, _ = self._run_loop(head, centres, schedule)
+            start, _ = self._run_loop(head, centres, classes, schedule)
         is_local = self.weighting == "local"
         model, factors = refine(start, sample, schedule, self.smoothing, rng, is_local=is_local)
         self.sharpness_ = 1.0
@@ -257,25 +257,27 @@ class AdaptiveKMeansClassifier(
         """Enough of these distinct rows to seed from, and the number of clusters of each class."""
         y = table.y[rows]
         sizes = np.bincount(y)
-        if self.clusters_per_class == "auto":
-            counts = np.minimum(np.ceil(np.sqrt(sizes) / 2).astype(int), _MAX_AUTO_CLUSTERS)
-        else:
-            counts = np.minimum(sizes, self.clusters_per_class)
+        is_automatic = isinstance(self.clusters_per_class, str)
+        counts = np.minimum(sizes, 1 if is_automatic else self.clusters_per_class)
         kept, weights = thin_classes(y, totals, rows_to_seed_from(counts.sum()))
-        return Sample(read_only(table.X[rows[kept]]), y[kept], weights), counts
+        head = Sample(read_only(table.X[rows[kept]]), y[kept], weights)
+        return head, automatic_counts(head, sizes) if is_automatic else counts
 
     def _seed(
         self, sample: Sample, counts: np.ndarray, schedule: Schedule, rng: np.random.Generator
-    ) -> np.ndarray:
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """Starting centres, and their classes if the labels were used."""
         if self.init != "per_class":
-            return seed_centres(sample.X, sample.weights, counts.sum(), self.init, rng)
+            return seed_centres(sample.X, sample.weights, counts.sum(), self.init, rng), None
         centres, self.n_iter_ = cluster_each_class(sample, counts, schedule, rng)
-        return centres
+        return centres, np.repeat(np.arange(len(counts), dtype=np.int32), counts)
 
     def _run_loop(
-        self, sample: Sample, centres: np.ndarray, schedule: Schedule
+        self, sample: Sample, centres: np.ndarray, classes: np.ndarray | None, schedule: Schedule
     ) -> tuple[Prototypes, np.ndarray]:
-        loop = SupervisedLloyd(sample, centres, schedule, is_local=self.weighting == "local")
+        loop = SupervisedLloyd(
+            sample, centres, classes, schedule, is_local=self.weighting == "local"
+        )
         best = loop.best_round()
         self.n_iter_ = loop.n_iter
         return best

@@ -69,7 +69,10 @@ def decay_outliers(
 ) -> None:
     """Multiply the weights of far or misclassified rows by `alpha`, and reset the others to 1."""
     for row in range(len(distances)):
-        is_far = distances[row] > thresholds[np.uintp(labels[row])]
-        is_outlier = is_far | (len(is_wrong) > 0 and is_wrong[row])
+        distance, threshold = distances[row], thresholds[np.uintp(labels[row])]
+        is_outlier = (distance > threshold) | (len(is_wrong) > 0 and is_wrong[row])
+        decayed = row_weights[row] * alpha
+        if distance > 10 * threshold > 0:  # a sentinel would drag its centre away even at alpha
+            decayed = min(decayed, (10 * threshold / distance) ** 2)
         # The floor keeps a cluster that holds only outliers from losing its mean.
-        row_weights[row] = max(row_weights[row] * alpha, 1e-100) if is_outlier else 1.0
+        row_weights[row] = max(decayed, 1e-100) if is_outlier else 1.0

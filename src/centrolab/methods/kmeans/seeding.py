@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from centrolab.methods.compiling import compiled
-from centrolab.methods.kmeans.lloyd import Lloyd
+from centrolab.methods.kmeans.lloyd import Assignment, Lloyd
 from centrolab.methods.kmeans.outliers import Schedule, mean_distances
 from centrolab.methods.kmeans.sampling import Sample
 from centrolab.methods.kmeans.sums import mean_variance
@@ -15,6 +15,7 @@ from centrolab.methods.kmeans.vectors import LANES
 
 SEEDINGS = ("robust", "k-means++", "random")
 _ROBUST_TRIALS = 16
+_MAX_AUTO_CLUSTERS = 50
 _CAP = 2.5  # in mean distances: under "robust", a row that is farther costs no more than this
 
 
@@ -37,6 +38,21 @@ def seed_centres(
         float(np.abs(points).max() or 1) * 1e-9
     )  # float32 then holds the squares of data in any unit
     return X[_greedy_seeds(read_only(points.astype(np.float32)), weights, draws, is_robust)]
+
+
+def automatic_counts(sample: Sample, sizes: np.ndarray) -> np.ndarray:
+    """Clusters for each class: more for a large class, but few if its mean alone separates it."""
+    X, y = sample.X, sample.y
+    present = np.flatnonzero(sizes)
+    means = np.array([np.average(X[y == c], 0, sample.weights[y == c]) for c in present])
+    assignment = Assignment(X, means)
+    assignment.update_labels()
+    guesses = present[assignment.labels]
+    confusions = np.bincount(np.append(y[guesses != y], guesses[guesses != y]), None, len(sizes))
+    by_size = np.minimum(np.ceil(np.sqrt(sizes) / 2).astype(int), _MAX_AUTO_CLUSTERS)
+    # A few errors are as likely to be wrong labels as a shape worth another cluster.
+    excused = np.minimum(sizes // 4, 12)
+    return np.minimum(by_size, 1 + np.maximum(confusions - excused, 0) // 3)
 
 
 def cluster_each_class(

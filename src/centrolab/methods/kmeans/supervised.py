@@ -48,12 +48,15 @@ class SupervisedLloyd(Lloyd):
     """Lloyd's iteration on labelled rows.
 
     Each cluster takes its majority class. If `is_local`, it also learns its own feature weights.
+    Errors are judged by `seeded_classes` if given, so that a class that is outvoted early on can
+    still win its cluster back.
     """
 
     def __init__(
         self,
         sample: Sample,
         centres: np.ndarray,
+        seeded_classes: np.ndarray | None,
         schedule: Schedule,
         *,
         is_local: bool,
@@ -61,6 +64,7 @@ class SupervisedLloyd(Lloyd):
         variance = mean_variance(sample.X, sample.weights) or 1.0
         super().__init__(sample.X, centres, sample.weights, schedule, variance)
         self.y = sample.y
+        self._seeded_classes = seeded_classes
         self._is_local = is_local
         self._feature_weights = np.ones_like(self.centres)
 
@@ -74,7 +78,8 @@ class SupervisedLloyd(Lloyd):
         fewest, last_gain, is_settled = math.inf, 0, False
         for round_number in range(1, self.schedule.max_iter + 2):
             current = self._prototypes()
-            is_wrong = current.classes[self.labels] != self.y
+            classes = current.classes if self._seeded_classes is None else self._seeded_classes
+            is_wrong = classes[self.labels] != self.y
             errors = self.sample_weights[is_wrong].sum()
             self.adjust(is_wrong)
             if errors <= fewest:
@@ -85,7 +90,7 @@ class SupervisedLloyd(Lloyd):
                 break
             is_reshaping = self._is_local and errors > 0
             if is_reshaping:
-                self._reweigh_features(current, is_wrong, round_number)
+                self._reweigh_features(classes, is_wrong, round_number)
             is_settled = self.iterate(self.schedule.adjust_every) and not is_reshaping
             self.assign()
         return best
@@ -110,10 +115,10 @@ class SupervisedLloyd(Lloyd):
         return Prototypes(self.centres, self._feature_weights, classes, np.zeros(n_clusters))
 
     def _reweigh_features(
-        self, current: Prototypes, is_wrong: np.ndarray, round_number: int
+        self, classes: np.ndarray, is_wrong: np.ndarray, round_number: int
     ) -> None:
         arguments = self.X, self.y, self.labels, self.sample_weights * is_wrong
-        shapes = current.centres, current.feature_weights, current.classes
+        shapes = self.centres, self._feature_weights, classes
         blame = sum(map_blocks(_blame, len(self.X), self.centres.size // 4, *arguments, *shapes))
         step = blame / (max(np.abs(blame).max(), 1e-300) * math.sqrt(round_number))
         weights = self._feature_weights * self.schedule.alpha**step
