@@ -50,8 +50,8 @@ def automatic_counts(sample: Sample, sizes: np.ndarray) -> np.ndarray:
     guesses = present[assignment.labels]
     confusions = np.bincount(np.append(y[guesses != y], guesses[guesses != y]), None, len(sizes))
     by_size = np.minimum(np.ceil(np.sqrt(sizes) / 2).astype(int), _MAX_AUTO_CLUSTERS)
-    # A few errors are as likely to be wrong labels as a shape worth another cluster.
-    excused = np.minimum(sizes // 4, 12)
+    # Where the means do well, a dozen errors are as likely wrong labels as a shape to be learnt.
+    excused = 12 if np.mean(guesses != y) < 0.25 else 0
     return np.minimum(by_size, 1 + np.maximum(confusions - excused, 0) // 3)
 
 
