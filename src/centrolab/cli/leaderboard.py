@@ -11,12 +11,15 @@ from centrolab.evaluation.results import Outcome, Ranking
 from centrolab.reports.formatting import settings_text
 from centrolab.reports.wording import across_sentences, leaderboard_cells, verdict_sentences
 
+# The columns that a narrow terminal does without; the report has them all.
+_FIRST_TO_GO = ["log_loss", "f1", "kB", "ms/1k rows"]
+
 
 def plain_console() -> Console:
     """Users' text stays text, and a pipe gets whole lines."""
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
-        console.width = 200
+        console.width, console.soft_wrap = 200, True
     return console
 
 
@@ -53,7 +56,12 @@ def _print_ranking(console: Console, ranking: Ranking) -> None:
         f"\n{ranking.label}: {ranking.metric} on {ranking.plan.description}", style="bold"
     )
     if (best := ranking.best) is not None:
-        print_table(console, leaderboard_cells(ranking))
+        cells = leaderboard_cells(ranking)
+        for name in _FIRST_TO_GO:
+            width = sum(max(map(len, [title, *cells[title]])) + 2 for title in cells)
+            if width > console.width and name != ranking.metric:
+                cells = cells.drop(columns=name)
+        print_table(console, cells)
         console.print(" ".join(verdict_sentences(ranking)))
         if best.search and (trial := best.search.best):
             settings = settings_text(trial.params)

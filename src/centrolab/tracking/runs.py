@@ -42,7 +42,7 @@ def _process_name(pid: int) -> str | None:
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
         if process.status() != psutil.STATUS_ZOMBIE:
-            return f"{socket.gethostname()} {pid} {process.create_time() - psutil.boot_time():.1f}"
+            return f"{socket.gethostname()} {pid} {process.create_time() - psutil.boot_time():.2f}"
     return None
 
 

@@ -173,6 +173,10 @@ class _Recorder:
         files = {"config.yaml": to_yaml(self.candidate.config)} | run_files(task, result)
         self.run.log_result(result, files)
         self.run.run.end("FAILED" if result.error else "FINISHED")
+        if len(self.board.candidates) > 1:
+            metric = self.board.metric
+            state = "failed" if result.error else f"{metric} {result.metrics[metric]:.3f}"
+            log.info("%s: %s", self.run.name, state)
 
     def report_best_so_far(self) -> None:
         if self.sweeps and (best := self.sweeps[-1].study.best(self.sweeps[-1].budget)):
