@@ -193,3 +193,12 @@ def test_a_sentinel_value_does_no_harm(level):
     spoiled = X.copy()
     spoiled[60, 2] = 999_999_999
     assert fitted(spoiled, y, **level).score(X, y) > 0.93
+
+
+def test_harsh_suppression_leaves_probabilities_calibrated():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=5000)
+    X = rng.standard_normal((5000, 4)) + 0.6 * y[:, None]
+    model = fitted(X, y, alpha=0.01, theta_multiplier=1)
+    assert model.softening_ < 1
+    assert model.predict_proba(X).max(axis=1).mean() == pytest.approx(model.score(X, y), abs=0.05)

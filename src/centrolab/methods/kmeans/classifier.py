@@ -18,7 +18,7 @@ from centrolab.methods.diagnostics import Exhibit, Training
 from centrolab.methods.kmeans.exhibits import centre_table, feature_weight_table, outlier_table
 from centrolab.methods.kmeans.outliers import Schedule, typical_distance
 from centrolab.methods.kmeans.prototypes import Prototypes, nearest
-from centrolab.methods.kmeans.refinement import Units, refine
+from centrolab.methods.kmeans.refinement import Units, refine, softening
 from centrolab.methods.kmeans.sampling import Sample, distinct_rows, thin_classes
 from centrolab.methods.kmeans.seeding import (
     SEEDINGS,
@@ -84,8 +84,8 @@ class AdaptiveKMeansClassifier(
     cluster_classes_ : array of shape (n_clusters,)
         Each cluster's class, as a position in `classes_`.
     cluster_biases_ : array of shape (n_clusters,)
-    sharpness_ : float
-        The factor from distances to the exponents of the probabilities.
+    sharpness_, softening_ : float
+        The factor on distances in the clusters' votes, and the power on each class's share.
     outlier_weights_ : array of shape (n_samples,)
         The factor on each training row's weight: 1, or less for an outlier.
     n_iter_ : int
@@ -154,6 +154,10 @@ class AdaptiveKMeansClassifier(
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        shares = self._vote_shares(X) ** self.softening_
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    def _vote_shares(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = as_matrix(self, X, reset=False)
         model = self._prototypes()
@@ -164,7 +168,7 @@ class AdaptiveKMeansClassifier(
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class. Without refinement it is that of the nearest cluster."""
-        winners = self.predict_proba(X).argmax(axis=1)
+        winners = self._vote_shares(X).argmax(axis=1)
         return self.classes_[winners]
 
     def transform(self, X: Any) -> np.ndarray:
@@ -224,6 +228,7 @@ class AdaptiveKMeansClassifier(
         _, distances = nearest(head.X, model.centres, model.feature_weights / variance)
         typical = (typical_distance(distances, head.weights) or 1.0) * math.sqrt(variance)
         # Distances differ less, relative to their size, the more features there are.
+        self.softening_ = 1.0
         self.sharpness_ = 4 * math.sqrt(table.X.shape[1]) / typical
         return model, row_weights
 
@@ -246,7 +251,7 @@ class AdaptiveKMeansClassifier(
             start, _ = self._run_loop(head, centres, classes, schedule)
         is_local = self.weighting == "local"
         model, factors = refine(start, sample, schedule, self.smoothing, rng, is_local=is_local)
-        self.sharpness_ = 1.0
+        self.sharpness_, self.softening_ = 1.0, softening(model, head)
         by_place = np.ones(len(places) + 1, np.float32)
         by_place[kept] = factors
         return units.undo(model), by_place[places]

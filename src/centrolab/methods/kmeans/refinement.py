@@ -113,6 +113,23 @@ def refine(
     return model, nearness * np.clip(own / doubts[y], schedule.alpha, 1)
 
 
+def softening(model: Prototypes, sample: Sample) -> float:
+    """The power, at most 1, that best calibrates the probabilities on rows that include outliers.
+
+    Suppressing misclassified rows leaves a model too sure of itself where classes overlap.
+    """
+    shares = model.probabilities(sample.X, int(sample.y.max()) + 1, pooled=True)
+    logs = np.log(np.maximum(shares, 1e-30), dtype=np.float32)
+    own = logs[np.arange(len(logs)), sample.y]
+    power, best, lowest = 1.0, 1.0, np.inf
+    while power > 0.02:
+        loss = np.sum(sample.weights * (np.log(np.exp(power * logs).sum(axis=1)) - power * own))
+        if loss >= lowest:
+            break
+        best, lowest, power = power, loss, power * 0.8
+    return best
+
+
 def _weights_by_distance(
     start: Prototypes, sample: Sample, schedule: Schedule
 ) -> tuple[np.ndarray, float]:
