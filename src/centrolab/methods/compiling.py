@@ -41,7 +41,7 @@ class _CompilationNotice(event.Listener):
         if self.is_given or not module.startswith(f"{__package__}."):
             return
         self.is_given = True
-        logger.info(
+        logger.warning(  # the one level that reaches a caller who has not set up logging
             "Compiling for this processor, which takes a few seconds. %s",
             "Later runs reuse the result."
             if self.is_cached
