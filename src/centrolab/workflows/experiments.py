@@ -50,7 +50,7 @@ def _register_winners(store: Store, outcome: Outcome, name: str) -> None:
     """Each data set needs a name of its own, since a name's versions must be interchangeable."""
     several = len({ranking.task.name for ranking in outcome.rankings}) > 1
     for ranking in outcome.rankings:
-        if ranking.best is not None:
+        if ranking.best is not None and ranking.best.model_uri is not None:
             full_name = (
                 f"{name}-{re.sub(r'[^A-Za-z0-9_-]', '_', ranking.task.name)}" if several else name
             )
