@@ -9,7 +9,7 @@ from centrolab.config.folder import SHIPPED
 SMALL = {
     "adaptive_kmeans_paper": ["cv.repeats=1"],
     "credit_paper": ["model.n_estimators=20"],
-    "ecg_paper": ["model.n_estimators=5"],
+    "ecg_paper": ["model.n_estimators=20"],
     "imbalance_paper": ["data=hayes_roth,new_thyroid"],
 }
 
