@@ -83,7 +83,7 @@ def main() -> None:
         "2x or less",
     )
 
-    gaps = our_gaps_ms("dummy", 600, "model.random_state=range(0,1000000)", "--jobs", "1")
+    gaps = our_gaps_ms("dummy", 600, "model.random_state=range(0,1000000)", "--jobs", "2")
     show(
         "driver's ceiling (trials of dummy)", f"{1000 / gaps[WARM_UP:].mean():.0f} trials/s", "none"
     )
