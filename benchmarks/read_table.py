@@ -18,6 +18,7 @@ import pandas as pd
 from centrolab.data.readers import read_table
 
 TARGET_RATIO = 1.5
+TURNS = range(3)
 
 
 def tables(folder: Path) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any], dict[str, Any]]]:
@@ -63,14 +64,17 @@ def main() -> None:
         median = statistics.median(timed(read, small)[1] for _ in range(9))
         print(f"German credit, 1,000 rows: {name} {median * 1000:.0f} ms")
 
-    print(f"\n{megabytes:,} MB; seconds of wall (CPU) time; target: ratio at most {TARGET_RATIO}")
+    print(f"\n{megabytes:,} MB; best wall (CPU) seconds of 3; target: at most {TARGET_RATIO}")
     print(f"{'table':30}{'read_table':>16}{'pandas':>16}{'ratio':>16}")
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "table.csv")
         for name, table, writing, reading in tables(folder):
             write_repeated(table, path, megabytes, **writing)
-            ours, wall, cpu = timed(read_table, path)
-            theirs, peer_wall, peer_cpu = timed(pd.read_csv, path, **reading)
+            # In turns, because whichever goes first also pays for memory that is new to the system.
+            turns = [(timed(read_table, path), timed(pd.read_csv, path, **reading)) for _ in TURNS]
+            (ours, wall, cpu), (theirs, peer_wall, peer_cpu) = (
+                min(side, key=lambda each: each[1]) for side in zip(*turns, strict=True)
+            )
             assert ours[:2] == theirs[:2], f"{name}: the tables differ in shape or types"
             np.testing.assert_allclose(ours[2], theirs[2], rtol=1e-9)
             pairs = [(wall, cpu), (peer_wall, peer_cpu), (wall / peer_wall, cpu / peer_cpu)]

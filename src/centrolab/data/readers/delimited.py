@@ -174,7 +174,7 @@ class _Body:
         try:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(block),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=step, use_threads=False),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=step),
                 pyarrow.csv.ParseOptions(
                     delimiter=separator, quote_char=quote, newlines_in_values=quotes > 0
                 ),

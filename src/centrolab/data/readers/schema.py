@@ -1,6 +1,8 @@
 """The types of all of a table's columns, and the choices that they make together."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -22,6 +24,15 @@ _TOTAL_WORDS = {"total", "totals", "grand total", "sum"}
 _SET_THE_MARK = "data.decimal=, or data.decimal=."
 
 _CELLS_WORTH_MERGING = 2_000_000
+_ROWS_WORTH_THREADS = 20_000
+
+
+def _side_by_side(rows: int, work: Callable[..., Any], *per_column: list[Any]) -> list[Any]:
+    """Columns are independent, and Arrow and NumPy work on long ones without the GIL."""
+    if rows < _ROWS_WORTH_THREADS:
+        return list(map(work, *per_column))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(work, *per_column))
 
 
 class TableTypes:
@@ -50,7 +61,7 @@ class TableTypes:
     def see(self, batch: pa.RecordBatch) -> list[dict[str, pa.Array]]:
         self._last_row = [cells[-1].as_py() for cells in batch.columns[:2]]
         self.rows += batch.num_rows
-        return list(map(Column.see, self.columns, batch.columns))
+        return _side_by_side(len(batch), Column.see, self.columns, batch.columns)
 
     def finish(self) -> None:
         if not self.rows:
@@ -61,13 +72,17 @@ class TableTypes:
         self.notes = self.source.notes + self.notes + self._notes_on_columns()
 
     def convert(self, batch: pa.RecordBatch) -> pd.DataFrame:
-        pairs = zip(self.columns, batch.columns, strict=True)
-        return self.frame(([column.convert(cells)] for column, cells in pairs), len(batch))
+        return self.frame(lambda column, cells: [column.convert(cells)], batch.columns, len(batch))
 
-    def frame(self, converted: Iterable[list[pa.Array]], rows: int) -> pd.DataFrame:
-        """Assemble a table from each column's converted parts."""
-        pairs = zip(self.columns, converted, strict=True)
-        named = {column.name: column.join(parts) for column, parts in pairs}
+    def frame(
+        self, convert: Callable[[Column, Any], list[pa.Array]], held: list[Any], rows: int
+    ) -> pd.DataFrame:
+        """Assemble a table from the parts that `convert` makes of what is held for each column."""
+
+        def named_cells(column: Column, cells: Any) -> tuple[str, Any]:
+            return column.name, column.join(convert(column, cells))
+
+        named = dict(_side_by_side(rows, named_cells, self.columns, held))
         # A copy merges the columns into blocks, which pandas prefers; a large table is spared it.
         frame = pd.DataFrame(named, copy=rows * len(named) < _CELLS_WORTH_MERGING)
         frame.attrs = {"target": self.target, "notes": list(self.notes)}

@@ -131,7 +131,7 @@ def _load(source: Source, request: Request) -> pd.DataFrame:
         parts.clear()
         return done
 
-    return types.frame(map(converted, types.columns, kept), types.rows)
+    return types.frame(converted, kept, types.rows)
 
 
 def _open(given: str | os.PathLike[str], request: Request) -> Source:
