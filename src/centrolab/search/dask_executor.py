@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from typing import Any
 from uuid import uuid4
 
+import dask.config
 from distributed import Client, KilledWorker, LocalCluster, WorkerPlugin, get_worker
 
 from centrolab.credentials import redact
@@ -18,6 +19,8 @@ from centrolab.search.worker import WorkerProcess
 log = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 10
+# Dask has its workers hand freed memory back at once, which slows a forest's fit by a quarter.
+_KEEP_FREED_MEMORY = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
 
 
 class _Holder(WorkerPlugin):
@@ -47,6 +50,7 @@ class DaskExecutor:
         self._pending: set[Any] = set()
         self._counted = (0.0, 0)
         with ExitStack() as stack:
+            stack.enter_context(dask.config.set(_KEEP_FREED_MEMORY))
             cluster = address or stack.enter_context(
                 LocalCluster(
                     n_workers=local_workers,
