@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,6 +61,13 @@ def finished_trials() -> list[dict[str, Any]]:
     texts = [path.read_text() for path in Path("mlruns/studies").glob("*.log")]
     entries = [json.loads(line) for text in texts for line in text.split("\n")[:-1]]
     return [e["user_attrs"]["trial"] for e in entries if "trial" in e.get("user_attrs", {})]
+
+
+def run_parts(*parts: Callable[[], None]) -> None:
+    """Those that the command line names, or else all."""
+    by_name = {part.__name__: part for part in parts}
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()
 
 
 def show(what: str, figure: str, target: str) -> None:

@@ -3,12 +3,8 @@
 python benchmarks/kmeans_accuracy.py [paper] [small] [untuned] [tuned]
 """
 
-import os
-import sys
-from pathlib import Path
-
 import pandas as pd
-from _tools import scratch, show
+from _tools import run_parts, scratch, show
 
 import centrolab
 
@@ -19,25 +15,23 @@ OURS = "adaptive_kmeans"
 TRIALS = 12
 
 
-def accuracies(data: str | Path | None, *overrides: str, **options: object) -> pd.DataFrame:
+def accuracies(*overrides: str, **options: object) -> pd.DataFrame:
     with scratch():
-        outcome = centrolab.compare(data, overrides=["tune.metric=accuracy", *overrides], **options)
+        outcome = centrolab.compare(overrides=["tune.metric=accuracy", *overrides], **options)
     table = outcome.leaderboard.pivot(index="data", columns="model", values="accuracy")
     print(table.round(4).to_string(), flush=True)
     return table
 
 
 def paper() -> None:
-    table = accuracies(None, "experiment=adaptive_kmeans_paper")
+    table = accuracies("experiment=adaptive_kmeans_paper")
     for data, target in zip(SMALL, (0.9413, 0.8055, 0.93), strict=True):
         figure = table.loc[data, "adaptive_kmeans_paper"]
         show(f"the paper's model on raw {data}", f"{figure:.4f}", f"at least {target}")
 
 
 def small() -> None:
-    table = accuracies(
-        None, f"data={','.join(SMALL)}", "tune.trials=0", "cv.repeats=10", model=OURS
-    )
+    table = accuracies(f"data={','.join(SMALL)}", "tune.trials=0", "cv.repeats=10", model=OURS)
     for data, target in zip(SMALL, (0.95, 0.975, 0.97), strict=True):
         show(
             f"untuned on standardised {data}", f"{table.loc[data, OURS]:.4f}", f"at least {target}"
@@ -45,14 +39,9 @@ def small() -> None:
 
 
 def ten_tables(trials: int) -> pd.Series:
-    folder = Path(os.environ["CENTROLAB_DATA"], "benchmark").resolve()
-    budget, models = f"tune.trials={trials}", [OURS, *PEERS]
-    tables = [accuracies(None, f"data=digits,{','.join(KEEL)}", budget, model=models)]
-    for name in ("dry_bean.csv.gz", "shuttle_full.csv.gz"):
-        tables.append(
-            accuracies(folder / name, budget, "++model.max_rows=null", target="Class", model=models)
-        )
-    return pd.concat(tables).mean(skipna=False)
+    data = f"data=digits,dry_bean,shuttle_full,{','.join(KEEL)}"
+    options = f"tune.trials={trials}", "++model.max_rows=null"
+    return accuracies(data, *options, model=[OURS, *PEERS]).mean(skipna=False)
 
 
 def untuned() -> None:
@@ -71,6 +60,4 @@ def tuned() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (paper, small, untuned, tuned)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(paper, small, untuned, tuned)

@@ -1,6 +1,7 @@
-"""What a second worker and pruning save."""
+"""What a second worker and pruning save. Usage: workers.py [workers] [pruning]"""
 
-from _tools import CENTROLAB, finished_trials, measure, scratch, show
+import numpy as np
+from _tools import CENTROLAB, finished_trials, measure, run_parts, scratch, show
 
 
 def forest_sweep(*options: str) -> tuple[float, float, dict[str, object]]:
@@ -12,7 +13,7 @@ def forest_sweep(*options: str) -> tuple[float, float, dict[str, object]]:
     return run.seconds, (ends[-1] - ends[0]) / (len(ends) - 1), run.results[0]["params"]
 
 
-def main() -> None:
+def workers() -> None:
     total, per_trial, best = forest_sweep("--jobs", "1")
     for executor in ("local", "dask"):
         total_of_two, per_trial_of_two, best_of_two = forest_sweep(
@@ -24,21 +25,29 @@ def main() -> None:
         )
         show(f"two {executor} workers, trials of {per_trial * 1000:.0f} ms", figure, "1.7x")
 
-    runs = []
-    for prune in ("false", "true"):
-        with scratch():
-            command = ["tune", "data=dry_bean", "model=lightgbm", "tune.trials=100", "--json"]
-            runs.append(
-                measure([*CENTROLAB, *command, "tune.metric=accuracy", f"tune.prune={prune}"])
-            )
-    full, pruned = runs
-    figure = (
-        f"{pruned.seconds:.0f} s against {full.seconds:.0f} s: {full.seconds / pruned.seconds:.2f}x"
-    )
-    show("pruning 100 LightGBM trials on dry bean", figure, "2x")
-    with_, without = (run.results[0]["metrics"]["accuracy"] for run in (pruned, full))
-    show("its held-out accuracy", f"{with_:.4f} against {without:.4f}", "at most 0.003 lower")
+
+def lightgbm_sweep(*options: str) -> tuple[float, float]:
+    """Seconds, and held-out accuracy."""
+    with scratch():
+        command = ["tune", "data=dry_bean", "model=lightgbm", "tune.trials=100", "--json"]
+        run = measure([*CENTROLAB, *command, "tune.metric=accuracy", *options])
+    return run.seconds, run.results[0]["metrics"]["accuracy"]
+
+
+def pruning() -> None:
+    """Over three seeds, as the time depends on how large a model the search settles on."""
+
+    def report(what: str, full: np.ndarray, pruned: np.ndarray) -> None:
+        figure = f"{pruned[0]:.0f} s against {full[0]:.0f} s: {full[0] / pruned[0]:.2f}x"
+        show(f"pruning 100 LightGBM trials on dry bean, {what}", figure, "2x")
+        show("its accuracy", f"{pruned[1]:.4f} against {full[1]:.4f}", "at most 0.003 lower")
+
+    runs = np.empty((3, 2, 2))
+    for seed, pair in enumerate(runs):
+        pair[:] = [lightgbm_sweep(f"seed={seed}", f"tune.prune={on}") for on in ("false", "true")]
+        report(f"seed {seed}", *pair)
+    report("mean", *runs.mean(axis=0))
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(workers, pruning)

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 import optuna
 import pytest
@@ -144,3 +145,19 @@ def test_half_a_line_in_the_journal_loses_only_that_trial(tmp_path):
     assert history(sweep(open_journal(path), trials=5)) == expected
     storage = optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(str(path)))
     assert len(optuna.load_study(study_name=None, storage=storage).trials) == 5
+
+
+@pytest.mark.parametrize("sampler", ["tpe", "cmaes", "pso"])
+def test_pruning_misleads_no_sampler_where_one_fold_tells_the_rest(sampler):
+    def exact(job):  # these scores add and divide by 3 without rounding
+        folds = formula(replace(job, bars=[]))
+        height = round(folds[0]["accuracy"] * 1024) * 3 / 1024
+        scored = [{"accuracy": height + 3 * index / 8, "fit_seconds": 1} for index in job.folds]
+        return scored[:1] if job.bars and height < job.bars[0] else scored
+
+    full, pruned = (
+        sweep(trials=30, sampler=sampler, prune=prune, answer=exact).study.within(30)
+        for prune in (False, True)
+    )
+    assert [trial.params for trial in pruned] == [trial.params for trial in full]
+    assert sum(trial.state == "pruned" for trial in pruned) > 10

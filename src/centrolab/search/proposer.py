@@ -38,10 +38,7 @@ def make_sampler(options: TuneOptions, seed: int) -> BaseSampler:
         "tpe": (TPESampler, {"n_startup_trials": 6}),
         "random": (RandomSampler, {}),
         "grid": (RandomSampler, {}),  # on a grid, and never twice on one point
-        "cmaes": (
-            CmaEsSampler,
-            {"warn_independent_sampling": False, "consider_pruned_trials": True},
-        ),
+        "cmaes": (CmaEsSampler, {"warn_independent_sampling": False}),
         "nsga2": (NSGAIISampler, {"population_size": 12}),
         "pso": (SwarmSampler, {}),
     }
@@ -110,17 +107,11 @@ class Proposer:
         unseen = (each for each in self._all_points if _key(each) not in self._seen)
         return self._impose(number, next(unseen, None) if stored is None else stored)
 
-    def tell(self, trial: Trial) -> None:
-        running = self._running.pop(trial.number, None)
-        if running is None:
-            return
-        values, state = None, TrialState.FAIL
-        if trial.state == "complete":
-            values, state = [trial.metrics[name] for name in self._objectives], TrialState.COMPLETE
-        elif trial.state == "pruned":
-            running.report(trial.metrics[self._objectives[0]], len(trial.folds))
-            state = TrialState.PRUNED
-        self._told.append(self._study.tell(running, values, state))
+    def tell(self, trial: Trial, scores: list[float] | None) -> None:
+        """A failed trial has no scores. A pruned one has estimates: TPE would rank it last."""
+        if (running := self._running.pop(trial.number, None)) is not None:
+            state = TrialState.FAIL if scores is None else TrialState.COMPLETE
+            self._told.append(self._study.tell(running, scores, state))
 
     def _new_study(self) -> optuna.Study:
         return optuna.create_study(directions=directions(self._objectives), sampler=RandomSampler())

@@ -1,7 +1,6 @@
 """One search: which jobs it has ready, and what it makes of their results."""
 
 import math
-import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,11 +9,10 @@ from typing import Any
 
 from centrolab.config.schema import TuneOptions
 from centrolab.evaluation.jobs import Failure, Job, TrialJob, running_goodness
+from centrolab.evaluation.metrics import direction
 from centrolab.evaluation.results import Trial, mean_metrics
 from centrolab.search.proposer import Proposer
 from centrolab.search.studies import Study
-
-_TRIALS_BEFORE_PRUNING = 3
 
 
 @dataclass
@@ -43,8 +41,8 @@ class Sweep:
         self._ready: list[Work] = []
         self._unanswered = 0
         self._stopped = False
-        # Per fold, the running means of the complete trials that the proposer has heard of.
-        self._curves: list[list[float]] = [[] for _ in template.folds]
+        # The mean after each fold of the best trial that the proposer has heard of.
+        self._leader: list[float] = []
 
     @property
     def finished(self) -> bool:
@@ -81,19 +79,21 @@ class Sweep:
         return self._ready.pop(0) if self._ready else None
 
     def _tell(self, trial: Trial) -> None:
-        self._proposer.tell(trial)
+        objectives, done = self.study.objectives, len(trial.folds)
+        scores = None if trial.state == "failed" else [trial.metrics[name] for name in objectives]
+        if scores and self._options.prune:
+            curve = [running_goodness(trial.folds[: at + 1], objectives[0]) for at in range(done)]
+            if trial.state == "pruned":
+                # Folds differ more than trials do: assume that it stays as far behind the leader.
+                scores[0] += direction(objectives[0]) * (self._leader[-1] - self._leader[done - 1])
+            elif not self._leader or curve[-1] > self._leader[-1]:
+                self._leader = curve
+        self._proposer.tell(trial, scores)
         self._told += 1
-        if self._options.prune and trial.state == "complete":
-            for index, curve in enumerate(self._curves):
-                curve.append(running_goodness(trial.folds[: index + 1], self.study.objectives[0]))
 
     def _prepare(self, number: int, params: dict[str, Any], workers: int) -> None:
         """Folds go to separate workers when there are more of those than trials at a time."""
         options, folds = self._options, self._template.folds
-        bars = []
-        if len(self._curves[0]) >= _TRIALS_BEFORE_PRUNING:
-            # Optuna's percentile rule, as numbers that a worker can check between folds.
-            bars = [statistics.quantiles(c, method="inclusive")[-1] for c in self._curves[:-1]]
         whole = options.prune or options.trial_timeout or workers <= options.window
         parts = [folds] if whole else [range(index, index + 1) for index in folds]
         answers: list[Any] = [None] * len(parts)
@@ -108,7 +108,7 @@ class Sweep:
                 self._record(self._trial(number, params, answers, started))
 
         for position, part in enumerate(parts):
-            job = replace(self._template, params=params, folds=part, bars=bars)
+            job = replace(self._template, params=params, folds=part, bars=self._leader[:-1])
             self._ready.append(Work(job, partial(done, position), options.trial_timeout, True))
         self._unanswered += len(parts)
 
