@@ -61,6 +61,25 @@ def test_a_large_table_gets_one_test_part_and_a_sampled_search_that_keeps_every_
     ((outer,), ((inner,),)) = plan.outer, plan.searches
     searched = np.r_[inner.train, inner.test]
     assert len(outer.test) == 12_000
-    assert len(searched) == pytest.approx(30_000, abs=30)
+    assert len(searched) == pytest.approx(30_000 / (6 / 5) ** 0.5, abs=30)  # six classes
     assert set(task.y[searched]) == set(task.y[outer.train])
     assert "the table is large" in plan.description
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "classes", "scheme", "outer", "inner"),
+    [
+        (2_000, 20, 3, "auto", 5, 3),
+        (400, 1_000, 3, "auto", 5, 1),
+        (2_000, 1_000, 3, "auto", 1, 1),
+        (2_000, 5, 100, "auto", 1, 1),
+        (2_000, 5, 100, "folds", 5, 3),
+    ],
+)
+def test_width_and_classes_make_a_table_large(rows, columns, classes, scheme, outer, inner):
+    frame = pd.DataFrame(np.random.default_rng(0).random((rows, columns)))
+    task = make_task(DataOptions(target="y"), frame.assign(y=np.arange(rows) % classes))
+    plan = make_plan(task, CVOptions(scheme), 0, searching=True, nested=True)
+    assert (len(plan.outer), len(plan.searches[0])) == (outer, inner)
+    assert ("one split" in plan.description) == (inner == 1)
+    assert set(np.concatenate(plan.searches[0][0])) == set(plan.outer[0].train)

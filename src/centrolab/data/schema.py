@@ -145,6 +145,10 @@ class Schema:
         numeric = [each for each in self.columns if each.kind == "number" and not each.reads_text]
         return [name for column in numeric for name in column.sources]
 
+    def width(self, max_categories: int = 32) -> int:
+        """About how many features an estimator gets, once categories are flags."""
+        return sum(min(len(column.categories), max_categories) or 1 for column in self.columns)
+
     def matrix(self, frame: pd.DataFrame) -> tuple[np.ndarray, dict[str, list[str]]]:
         """The table's features, and per column the categories that this schema has not seen."""
         require_columns(frame, self.inputs)

@@ -14,6 +14,11 @@ from centrolab.errors import UserError
 # Past these sizes one held-out part is precise enough, and folds cost more than they tell.
 _MAX_ROWS_NESTED = 5_000
 _MAX_ROWS_FOLDS = 100_000
+# A fit's time grows with the features and the classes past these, as it does with the rows.
+USUAL_WIDTH, _USUAL_CLASSES = 30, 5
+# In rows of the usual kind: past these a comparison drops its inner folds, then its outer ones.
+_MAX_LOAD_INNER_FOLDS, _MAX_LOAD_NESTED = 10_000, 30_000
+_MIN_ROWS_HOLDOUT = 2_000  # a part of fewer says too little, whatever folds cost
 # More groups than this balance themselves.
 _MAX_GROUPS_STRATIFIED = 5_000
 _HOLDOUT_SLICES = 20
@@ -132,12 +137,21 @@ def _sample(task: Task, rows: np.ndarray, size: int, seed: int) -> np.ndarray:
     return np.sort(np.concatenate(kept))
 
 
+def _row_load(task: Task) -> float:
+    """What one row costs to fit, in rows of a usual table. A signal is reduced to features."""
+    width = USUAL_WIDTH if task.sampling_rate else task.schema.width()
+    return max(1, width / USUAL_WIDTH) * max(1, len(task.target.classes) / _USUAL_CLASSES)
+
+
 def make_plan(task: Task, cv: CVOptions, seed: int, *, searching: bool, nested: bool) -> Plan:
     """`nested` asks for outer folds around the search, which `tune` does without by default."""
     rows = np.arange(task.test_from or len(task.y))
     kind = "stratified" if task.groups is None else "grouped"
     kind = kind if task.times is None else "time-ordered"
     limit = (_MAX_ROWS_NESTED if nested else 0) if searching else _MAX_ROWS_FOLDS
+    row_load = _row_load(task) if cv.scheme == "auto" else 1
+    if searching:
+        limit = min(limit, max(int(_MAX_LOAD_NESTED / row_load), _MIN_ROWS_HOLDOUT - 1))
 
     def repeated(part: np.ndarray, folds: int) -> list[Split]:
         repeats = range(cv.repeats if task.times is None else 1)
@@ -162,14 +176,18 @@ def make_plan(task: Task, cv: CVOptions, seed: int, *, searching: bool, nested: 
     if not searching:
         return plan
 
+    most_rows = min(cv.search_rows, max(int(cv.search_rows / row_load**0.5), _MIN_ROWS_HOLDOUT))
+    is_heavy = nested and cv.scheme == "auto" and len(rows) * row_load > _MAX_LOAD_INNER_FOLDS
     for part in [split.train for split in outer] + [rows] * (len(outer) > 1):
-        if len(part) > cv.search_rows:
-            sample = _sample(task, part, cv.search_rows, seed)
+        if is_heavy or len(part) > most_rows:
+            sample = _sample(task, part, min(most_rows, len(part)), seed)
             plan.searches.append([make_holdout(task, sample, 0.3, seed)])
         elif nested or len(outer) > 1:
             plan.searches.append(make_folds(task, part, cv.inner_folds, seed))
         else:
             plan.searches.append(repeated(part, cv.folds))
-    if len(outer[-1].train) > cv.search_rows:
-        plan.description += f"; the search uses one split of {cv.search_rows:,} training rows"
+    if len(outer[-1].train) > most_rows:
+        plan.description += f"; the search uses one split of {most_rows:,} training rows"
+    elif is_heavy:
+        plan.description += "; the search uses one split of the training rows"
     return plan

@@ -17,12 +17,10 @@ from centrolab.evaluation.jobs import Entry
 from centrolab.evaluation.metrics import check_metric
 from centrolab.evaluation.results import ModelResult
 from centrolab.evaluation.space import Space
-from centrolab.evaluation.splits import Plan, make_plan
+from centrolab.evaluation.splits import USUAL_WIDTH, Plan, make_plan
 from centrolab.search.distributions import as_grid
 
 log = logging.getLogger(__name__)
-
-_USUAL_WIDTH = 30  # the most features for which a model's `max_rows` holds in full
 
 
 @dataclass
@@ -99,10 +97,9 @@ def _check_fits_task(config: Config, task: Task) -> None:
 
 def _is_hopeless(board: Board, config: Config) -> bool:
     """Such a model's cost grows with the width and the square of the rows."""
-    flags = config.preprocess.max_categories
-    width = sum(min(len(each.categories), flags) or 1 for each in board.task.schema.columns)
+    width = board.task.schema.width(config.preprocess.max_categories)
     limit = config.model.get("max_rows") or math.inf
-    return len(board.plan.final_rows) > limit * min(1, math.sqrt(_USUAL_WIDTH / width))
+    return len(board.plan.final_rows) > limit * min(1, math.sqrt(USUAL_WIDTH / width))
 
 
 def _enter(board: Board, command: str, config: Config, label: str, has_rivals: bool) -> None:
