@@ -1,4 +1,4 @@
-"""FuzzyCMeans against scikit-fuzzy and fuzzy-c-means, on one thread.
+"""FuzzyCMeans against scikit-fuzzy and fuzzy-c-means, on one thread and on two.
 
 Needs both peers. fuzzy-c-means pins an old NumPy but runs on the current one:
 `pip install --no-deps scikit-fuzzy fuzzy-c-means tabulate`.
@@ -30,9 +30,9 @@ CLUSTERS, ITERATIONS = 3, 30
 def seconds(run: Callable[[], object], repeats: int = 1) -> float:
     times = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = time.perf_counter()
         run()
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     return min(times)
 
 
@@ -123,5 +123,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    for threads in (1, 2):
+        print(f"{threads} thread(s)")
+        with threadpool_limits(threads):
+            main()
