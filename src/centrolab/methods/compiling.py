@@ -38,9 +38,8 @@ class _CompilationNotice(event.Listener):
 
     def on_start(self, started: event.Event) -> None:
         module = started.data["dispatcher"].py_func.__module__ or ""
-        if self.is_given or not module.startswith(f"{__package__}."):
+        if not module.startswith(f"{__package__}."):
             return
-        self.is_given = True
         logger.warning(  # the one level that reaches a caller who has not set up logging
             "Compiling for this processor, which takes a few seconds. %s",
             "Later runs reuse the result."
@@ -51,6 +50,12 @@ class _CompilationNotice(event.Listener):
     def on_end(self, ended: event.Event) -> None:
         """numba's listeners must define this."""
 
+    def is_first(self, _: logging.LogRecord) -> bool:
+        """As a filter, it also meets the notices that worker processes pass on."""
+        is_first, self.is_given = not self.is_given, True
+        return is_first
+
 
 _notice = _CompilationNotice()
+logger.addFilter(_notice.is_first)
 event.register("numba:compile", _notice)

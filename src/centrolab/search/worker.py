@@ -13,6 +13,8 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from logging.handlers import QueueHandler
+from types import SimpleNamespace
 from typing import IO, Any
 
 import cloudpickle
@@ -91,7 +93,9 @@ class WorkerProcess:
     @staticmethod
     def _exchange(process: Any, message: Any) -> Any:
         _send(message, process.stdin)
-        return pickle.load(process.stdout)
+        while isinstance(reply := pickle.load(process.stdout), logging.LogRecord):
+            logging.getLogger(reply.name).handle(reply)
+        return reply
 
     def _stop(self) -> int | None:
         process, self._process = self._process, None
@@ -106,7 +110,9 @@ def _serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what an estimator prints must not land among the replies
     bench, level = pickle.load(sys.stdin.buffer)
-    logging.basicConfig(format="%(message)s")
+    # The driver shows the messages, so that it can drop those that every worker sends.
+    to_driver: Any = SimpleNamespace(put_nowait=lambda record: _send(record, replies))
+    logging.getLogger("centrolab").addHandler(QueueHandler(to_driver))
     logging.getLogger("centrolab").setLevel(level)
     jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
 
