@@ -119,9 +119,10 @@ class Lloyd(Assignment):
         """Decay the weights of the rows that are far from their centre, or marked as wrong."""
         distances = self.distances()
         means = mean_distances(distances, self.labels, self.sample_weights, len(self.centres))
-        if len(radii := np.sort(means[means > 0])):
+        if radii := sorted(filter(None, means.tolist())):
             # One wild row can inflate the variance until any move counts as convergence.
-            tame_variance = 100 * radii[len(radii) // 2] ** 2 / self.X.shape[1]
+            radius = radii[len(radii) // 2]
+            tame_variance = 100 * radius * radius / self.X.shape[1]
             self._tolerance = self.schedule.tol * min(self._variance, tame_variance)
         thresholds = self.schedule.theta_multiplier * means
         alpha = self.schedule.alpha

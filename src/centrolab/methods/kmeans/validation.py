@@ -20,6 +20,9 @@ def as_matrix(estimator: BaseEstimator, X: Any, *, reset: bool) -> np.ndarray:
     and its caller turns to `reject_values`.
     """
     is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _FLOATS
+    if is_ready and reset and not hasattr(estimator, "feature_names_in_"):
+        estimator.n_features_in_ = X.shape[1]  # all that is left for `validate_data` to do
+        return read_only(X)
     checks = {"skip_check_array": True} if is_ready else {"dtype": _FLOATS, "order": "C"}
     return read_only(validate_data(estimator, X, reset=reset, ensure_all_finite=False, **checks))
 
