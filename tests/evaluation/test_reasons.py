@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -48,3 +49,12 @@ def test_a_row_has_the_same_weights_in_any_batch(cells, monkeypatch):
     together = column_weights(model, task.X)
     monkeypatch.setattr(module, "_BATCH_CELLS", cells)
     np.testing.assert_allclose(column_weights(model, task.X[5:6]), together[5:6], atol=1e-6)
+
+
+def test_a_very_wide_table_is_explained_against_its_middle_quantile():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(160, 900)))
+    task, model = fit(table.assign(**{"class": table[7] > 0}), LogisticRegression(C=0.003))
+    linear, rows = model.predictor.estimator, task.X[:3]
+    terms = (rows - np.quantile(task.X, 8.5 / 16, axis=0, method="higher")) * linear.coef_[0]
+    terms *= np.where(linear.predict(rows), 1, -1)[:, None]
+    np.testing.assert_allclose(column_weights(model, rows), terms, atol=1e-8)

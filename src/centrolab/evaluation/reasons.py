@@ -12,6 +12,7 @@ from centrolab.errors import UserError
 from centrolab.evaluation.model import TableModel
 
 _BATCH_CELLS = 2_000_000
+_CHANGES_PER_ROW = 1_600
 # Where a class can get no vote at all, as in a forest, its first vote must not count as a leap of
 # many orders of magnitude. So weights are summed with two floors, and each row takes one of them.
 _FINE, _COARSE = 1e-300, 0.02
@@ -31,11 +32,12 @@ def column_weights(model: TableModel, X: np.ndarray) -> pd.DataFrame:
     features: dict[str, list[int]] = {}
     for position, column in enumerate(model.schema.columns):
         features.setdefault(column.name if column.per else column.source, []).append(position)
+    background = _thinned(model.background)
     changes = [
-        (group, positions, values, count / len(model.background))
+        (group, positions, values, count / len(background))
         for group, positions in enumerate(features.values())
         for values, count in zip(
-            *np.unique(model.background[:, positions], axis=0, return_counts=True), strict=True
+            *np.unique(background[:, positions], axis=0, return_counts=True), strict=True
         )
     ]
     codes, probabilities = model.predictor.predict(X)
@@ -67,6 +69,13 @@ def reasons(model: TableModel, X: np.ndarray, count: int) -> pd.DataFrame:
     return pd.DataFrame(
         {f"reason_{rank}": names.take(at, allow_fill=True) for rank, at in enumerate(order.T, 1)}
     )
+
+
+def _thinned(background: np.ndarray) -> np.ndarray:
+    """Fewer quantiles for a wide table, whose cost would grow with the square of its width."""
+    size, width = background.shape
+    count = min(max(_CHANGES_PER_ROW // width, 1), size)
+    return background[((np.arange(count) + 0.5) * size / count).astype(int)]
 
 
 def _log_odds(probabilities: np.ndarray, codes: np.ndarray) -> np.ndarray:
